@@ -1,0 +1,1 @@
+"""What is stored: channels, recordings, takes, gestures, the project folder and file formats."""

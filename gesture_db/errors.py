@@ -1,0 +1,29 @@
+"""Errors that a user can act on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+class StudioError(Exception):
+    """Says what happened, where, and what to do. Front ends show it as it is, with no traceback."""
+
+
+class MissingChannelsError(StudioError):
+    """A file or sensor lacks channels that the gestures were recorded with."""
+
+    def __init__(self, source: str, missing: Sequence[str]) -> None:
+        self.source, self.missing = source, tuple(missing)
+        super().__init__(
+            f"{source} has no {some_of(missing)}, which the project's gestures were recorded with. "
+            "Use the sensor that you recorded with, or start a new project for this one."
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[str, tuple[str, ...]]]:
+        return type(self), (self.source, self.missing)
+
+
+def some_of(names: Sequence[str], most: int = 4) -> str:
+    """A list short enough for a message: "a, b, c, d and 12 more"."""
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -1,0 +1,166 @@
+"""A project's gestures and takes: adding movement, and reading it back as edited."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gesture_db.channels import Stream
+from gesture_db.errors import StudioError
+from gesture_db.folder import ProjectBusyError, ProjectFolder
+from gesture_db.records import (
+    BACKGROUND,
+    GestureRecord,
+    Record,
+    RecordingRecord,
+    Settings,
+    Span,
+    StreamRecord,
+    TakeRecord,
+    alive,
+    new_id,
+)
+
+if TYPE_CHECKING:
+    from gesture_db.takes import Take
+
+CACHED_RECORDINGS = 256
+
+
+class Library(ProjectFolder):
+    """Modules that need numpy or h5py are imported on use, so that listing a project stays instant."""
+
+    def __init__(self, path: str | Path) -> None:
+        super().__init__(path)
+        self._clips = lru_cache(CACHED_RECORDINGS)(self._read_clips)
+
+    @property
+    def settings(self) -> Settings:
+        return next(iter(self.manifest.settings), Settings())
+
+    @property
+    def streams(self) -> list[Stream]:
+        return [record.stream for record in alive(self.manifest.streams)]
+
+    @property
+    def gestures(self) -> list[GestureRecord]:
+        return alive(self.manifest.gestures)
+
+    @property
+    def takes(self) -> list[TakeRecord]:
+        """Takes of the gestures that remain, and background; muted ones too."""
+        owners = {None, *(gesture.id for gesture in self.gestures)}
+        return [take for take in alive(self.manifest.takes) if take.gesture in owners]
+
+    def clip(self, span: Span) -> Take:
+        """The whole clip that a span is a range of, as recorded."""
+        clips = self._clips(span.recording)
+        if span.clip >= len(clips):
+            raise StudioError(
+                f"{self.path} names a clip that its recording {span.recording} lacks. "
+                "Put back a copy of the project from a backup."
+            )
+        return clips[span.clip]
+
+    def load(self, records: Sequence[TakeRecord]) -> list[Take]:
+        """Takes as edited."""
+        from gesture_db.edits import edited
+
+        labels = {None: BACKGROUND} | {gesture.id: gesture.name for gesture in self.manifest.gestures}
+        return [
+            replace(
+                edited(record, self.clip),
+                label=labels[record.gesture],
+                subject=record.subject,
+                name=record.name,
+                source=str(self.path),
+                id=record.id,
+            )
+            for record in records
+        ]
+
+    def add_takes(self, takes: Sequence[Take], source: str = "") -> list[Record]:
+        """Save labelled takes as they are, all or none. Returns the records that were added."""
+        from gesture_db.roles import assign_by_channels
+
+        with self.editing():
+            takes = assign_by_channels(takes, self.streams)
+            spans, records = self._write_recording(takes, source, new_id())
+            records += self.records_for(takes, spans)
+            self.save(*records)
+        return records
+
+    def add_clip(self, clip: Take, recording: str | None = None) -> tuple[Span, list[Record]]:
+        """Write live movement to disk. Save the records returned, along with takes within the span."""
+        from gesture_db.roles import assign_by_role
+
+        with self.editing():
+            spans, records = self._write_recording(
+                [assign_by_role(clip, self.streams)], "", recording or new_id()
+            )
+        return spans[0], records
+
+    def records_for(self, takes: Sequence[Take], spans: Sequence[Span]) -> list[Record]:
+        """A take record for each span, after a gesture record for each label that is new."""
+        ids: dict[str, str | None] = {gesture.name: gesture.id for gesture in self.gestures}
+        ids[BACKGROUND] = None
+        new = [
+            GestureRecord(name=label) for label in dict.fromkeys(t.label for t in takes) if label not in ids
+        ]
+        ids |= {gesture.name: gesture.id for gesture in new}
+        return [
+            *new,
+            *(
+                TakeRecord(gesture=ids[take.label], span=span, subject=take.subject, name=take.name)
+                for take, span in zip(takes, spans, strict=True)
+            ),
+        ]
+
+    def recover(self) -> None:
+        """Keep each recording that a crash interrupted, as a muted take: nobody has trimmed it yet."""
+        if not any(self.journal_folder.glob("*")):
+            return
+        from gesture_db import journal
+
+        for path in journal.abandoned(self.journal_folder):
+            try:
+                with self.editing():
+                    if path.exists():
+                        self._keep_interrupted(journal.read_journal(path), path.stem)
+                        journal.discard(path)
+            except ProjectBusyError:
+                return  # The journal is the editing window's to keep.
+
+    def _keep_interrupted(self, clip: Take, recording: str) -> None:
+        if clip.tracks and all(kept.id != recording for kept in self.manifest.recordings):
+            span, records = self.add_clip(clip, recording)
+            *gestures, take = self.records_for([replace(clip, label=clip.label or BACKGROUND)], [span])
+            self.save(*records, *gestures, take.changed(muted=True, name="recovered"))
+
+    def _write_recording(
+        self, clips: Sequence[Take], source: str, recording: str
+    ) -> tuple[list[Span], list[Record]]:
+        from gesture_db.recordings import write_clips
+
+        ids = {record.role: record.id for record in alive(self.manifest.streams)}
+        streams = {track.stream.role: track.stream for clip in clips for track in clip.tracks}
+        new = [StreamRecord(role=role, channels=s.channels) for role, s in streams.items() if role not in ids]
+        made = datetime.now(UTC).isoformat(timespec="seconds")
+        record = RecordingRecord(id=recording, made=made, source=source, clips=len(clips))
+        write_clips(self.recording_file(recording), clips, ids | {stream.role: stream.id for stream in new})
+        spans = [
+            Span(recording=recording, clip=number, start_s=clip.start_s, end_s=clip.end_s)
+            for number, clip in enumerate(clips)
+        ]
+        return spans, [*new, record]
+
+    def _read_clips(self, recording: str) -> list[Take]:
+        from gesture_db.recordings import read_clips
+
+        count = next((record.clips for record in self.manifest.recordings if record.id == recording), 1)
+        streams = {record.id: record.stream for record in self.manifest.streams}
+        return read_clips(self.recording_file(recording), count, streams)

@@ -1,0 +1,139 @@
+"""The manifest: everything about a project except the recorded rows. Imports no arrays."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+
+from gesture_db.body import BodyPart
+from gesture_db.channels import Channel, Stream
+
+FORMAT_VERSION = 1
+BACKGROUND = "background"  # The label that means "not a gesture".
+
+Id = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]  # Ids name files, so they can hold no path.
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Stored(BaseModel):
+    # Fields that this version doesn't know are kept, so that saving never drops them.
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+    def changed(self, **fields: Any) -> Self:
+        """A checked copy with other values for some fields."""
+        return self.model_validate({**dict(self), **fields})
+
+
+class Record(Stored):
+    """Random ids, revisions and tombstones let two people's copies of a project be merged."""
+
+    table: ClassVar[str]  # The manifest's field that holds this kind of record.
+
+    id: Id = Field(default_factory=new_id)
+    revision: int = 0
+    deleted: bool = False
+
+
+class StreamRecord(Record):
+    table = "streams"
+
+    role: str
+    channels: tuple[Channel, ...]
+
+    @property
+    def stream(self) -> Stream:
+        return Stream(self.role, self.channels)
+
+
+class GestureRecord(Record):
+    table = "gestures"
+
+    name: str = Field(min_length=1)
+    parts: tuple[BodyPart, ...] = ()  # None chosen: the whole body.
+    mirror: bool = False  # Also fires when done with the other side.
+    sensitivity: float = Field(default=0.0, ge=-1, le=1)  # Above 0, it fires more readily.
+
+
+class RecordingRecord(Record):
+    """An immutable file of clips: one for a live recording, one for each take of an import."""
+
+    table = "recordings"
+
+    made: str  # ISO 8601.
+    source: str = ""  # The imported files' names.
+    clips: int = 1
+
+
+class Span(Stored):
+    """A range of a clip, in seconds on that clip's clock, both ends included."""
+
+    recording: Id
+    clip: int = Field(default=0, ge=0)
+    start_s: FiniteFloat
+    end_s: FiniteFloat
+
+
+class Cut(Stored):
+    """Rows left out of a take, both ends included, and what was recorded in their place."""
+
+    start_s: FiniteFloat
+    end_s: FiniteFloat
+    replacement: Span | None = None
+
+
+class TakeRecord(Record):
+    table = "takes"
+
+    gesture: Id | None  # None: background.
+    span: Span
+    cuts: tuple[Cut, ...] = ()
+    muted: bool = False
+    subject: str = ""
+    name: str = ""
+
+
+class Settings(Record):
+    """The project's own choices. There is one such record, with a fixed id."""
+
+    table = "settings"
+
+    id: Id = "0" * 16
+    model: str = "auto"
+
+
+class Manifest(Stored):
+    """Each table is in order of creation, tombstones included."""
+
+    format: int
+    id: Id
+    settings: tuple[Settings, ...] = ()
+    streams: tuple[StreamRecord, ...] = ()
+    gestures: tuple[GestureRecord, ...] = ()
+    recordings: tuple[RecordingRecord, ...] = ()
+    takes: tuple[TakeRecord, ...] = ()
+
+    def with_records(self, records: Iterable[Record]) -> Manifest:
+        """A copy in which each record is added, or replaces its earlier self at the next revision."""
+        tables: dict[str, dict[str, Record]] = {}
+        for record in records:
+            if record.table not in tables:
+                tables[record.table] = {old.id: old for old in getattr(self, record.table)}
+            rows = tables[record.table]
+            earlier = rows.get(record.id)
+            rows[record.id] = (
+                record.model_copy(update={"revision": earlier.revision + 1}) if earlier else record
+            )
+        return self.model_copy(update={table: tuple(rows.values()) for table, rows in tables.items()})
+
+
+R = TypeVar("R", bound=Record)
+
+
+def alive(records: Iterable[R]) -> list[R]:
+    return [record for record in records if not record.deleted]

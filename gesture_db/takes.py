@@ -1,0 +1,97 @@
+"""Movement in memory: chunks of rows, and takes made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gesture_db.channels import Stream
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Rows of one stream: one from a live sensor, or all those of a take."""
+
+    stream: Stream
+    times_s: Floats  # (rows,), never decreasing.
+    values: Floats  # (rows, channels); NaN where a reading is lost.
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    def __getitem__(self, rows: slice | NDArray[np.bool_] | NDArray[np.intp]) -> Chunk:
+        return Chunk(self.stream, self.times_s[rows], self.values[rows])
+
+    def between(self, start_s: float, end_s: float) -> Chunk:
+        """The rows from `start_s` to `end_s`, both included."""
+        return self[np.searchsorted(self.times_s, start_s) : np.searchsorted(self.times_s, end_s, "right")]
+
+    def shifted(self, by_s: float) -> Chunk:
+        return Chunk(self.stream, self.times_s + by_s, self.values)
+
+    def as_stream(self, stream: Stream) -> Chunk | None:
+        """These rows with just that stream's channels, in its order; None if any is missing."""
+        if stream is self.stream:
+            return self
+        if stream.names == self.stream.names:
+            return Chunk(stream, self.times_s, self.values)
+        columns = {name: column for column, name in enumerate(self.stream.names)}
+        if not columns.keys() >= set(stream.names):
+            return None
+        return Chunk(stream, self.times_s, self.values[:, [columns[name] for name in stream.names]])
+
+    @staticmethod
+    def joined(chunks: Sequence[Chunk]) -> Chunk:
+        """One or more chunks of one stream, end to end."""
+        times_s = np.concatenate([chunk.times_s for chunk in chunks])
+        return Chunk(chunks[0].stream, times_s, np.concatenate([chunk.values for chunk in chunks]))
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One performance: a track for each sensor, each at its own rate, on one clock."""
+
+    tracks: tuple[Chunk, ...]
+    label: str = ""
+    subject: str = ""
+    name: str = ""  # As the `take` column gave it, or its number.
+    source: str = ""  # The file that it was read from, for messages.
+    id: str = ""  # Its record in a project, if it has one.
+
+    @property
+    def start_s(self) -> float:
+        return min((float(track.times_s[0]) for track in self.tracks if len(track)), default=0.0)
+
+    @property
+    def end_s(self) -> float:
+        return max((float(track.times_s[-1]) for track in self.tracks if len(track)), default=0.0)
+
+    @property
+    def seconds(self) -> float:
+        return self.end_s - self.start_s
+
+    def between(self, start_s: float, end_s: float) -> Take:
+        return replace(self, tracks=tuple(track.between(start_s, end_s) for track in self.tracks))
+
+    def shifted(self, by_s: float) -> Take:
+        return replace(self, tracks=tuple(track.shifted(by_s) for track in self.tracks))
+
+    def track(self, stream: Stream) -> Chunk | None:
+        """The rows that carry all of that stream's channels, by preference from the track in its role."""
+        for track in sorted(self.tracks, key=lambda track: track.stream.role != stream.role):
+            if len(track) and (found := track.as_stream(stream)) is not None:
+                return found
+        return None
+
+    @staticmethod
+    def of(chunks: Sequence[Chunk]) -> Take:
+        """Chunks in order of arrival, gathered into a track for each role."""
+        by_role: dict[str, list[Chunk]] = {}
+        for chunk in chunks:
+            by_role.setdefault(chunk.stream.role, []).append(chunk)
+        return Take(tuple(Chunk.joined(own) for own in by_role.values()))

@@ -1,0 +1,1 @@
+"""The built-in sensors and outputs, installed as `studio_plugins` and found by entry point."""

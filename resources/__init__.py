@@ -1,0 +1,1 @@
+"""Icons, themes and the demo show, installed as `studio_resources`."""

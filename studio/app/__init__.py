@@ -1,0 +1,1 @@
+"""What every front end calls: projects, edits with undo, and jobs."""

@@ -1,0 +1,1 @@
+"""The `gesture-studio` command: thin calls into `studio.app`."""

@@ -1,0 +1,1 @@
+"""The recognisers, and what they tell an author about their takes."""

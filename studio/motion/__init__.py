@@ -1,0 +1,1 @@
+"""From sensor rows to frames and features, causally."""

@@ -1,0 +1,1 @@
+"""The contracts for sensor, output and model plugins."""

@@ -1,0 +1,35 @@
+"""Progress and cancelling, for work that takes a while."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from threading import Event
+
+from gesture_db.errors import StudioError
+
+
+class CancelledError(StudioError):
+    def __init__(self, message: str = "Cancelled. Nothing was changed.") -> None:
+        super().__init__(message)
+
+
+class Job:
+    """The worker calls `report`; anyone may call `cancel`."""
+
+    def __init__(self, on_progress: Callable[[float, str], None] | None = None) -> None:
+        self._on_progress = on_progress
+        self._cancelled = Event()
+
+    def report(self, fraction: float, doing: str) -> None:
+        """Raises CancelledError once the job has been cancelled."""
+        if self._cancelled.is_set():
+            raise CancelledError
+        if self._on_progress:
+            self._on_progress(fraction, doing)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def part(self, start: float, end: float) -> Job:
+        """A job whose whole is this share of ours."""
+        return Job(lambda fraction, doing: self.report(start + fraction * (end - start), doing))

@@ -1,0 +1,1 @@
+"""The sensor host: ids, supervision, clocks and buffers."""

@@ -1,0 +1,1 @@
+"""The live engine: sensors in, cues out."""

@@ -1,0 +1,1 @@
+"""Conformance checks that built-in and third-party plugins pass."""
