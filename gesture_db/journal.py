@@ -90,7 +90,8 @@ def abandoned(folder: Path) -> Iterator[Path]:
 def read_journal(path: Path) -> Take:
     """All that was written whole, labelled, with its first row at time 0."""
     data, at = memoryview(path.read_bytes()), 0
-    label, streams, chunks = "", [], []
+    label, chunks = "", []
+    streams: list[Stream] = []
     while at + _FRAME.size <= len(data):
         what, length, checksum = _FRAME.unpack_from(data, at)
         at += _FRAME.size + length

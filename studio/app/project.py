@@ -83,7 +83,7 @@ class Project:
         return trained
 
     def model(self, job: Job | None = None) -> Model:
-        """The stored model if it fits the takes as they are, or else one trained in memory. Writes nothing."""
+        """The stored model if it fits the takes, or else one trained in memory. Writes nothing."""
         from studio.app.stored_model import read_model
         from studio.sdk.jobs import Job
 

@@ -16,7 +16,7 @@ from gesture_db.takes import Chunk, Take
 from studio.sdk.jobs import Job
 
 FIRING_SIMILARITY = 0.5
-"""Every model's similarity is on one scale: 1 is a copy of a take, 0 is unrelated, and this is just enough."""
+"""Every model's similarity has one scale: 1 is a copy of a take, 0 is unrelated, and this is just enough."""
 
 Arrays = Mapping[str, NDArray[Any]]
 
