@@ -1,0 +1,1 @@
+"""All that the window shows and does, without Qt. Start at `workspace.Workspace`."""

@@ -1,0 +1,1 @@
+"""Pictures of movement: figures, traces, video, the timeline and charts."""
