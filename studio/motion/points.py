@@ -1,0 +1,206 @@
+"""Measures of tracked points: a body, a hand, or points that are neither.
+
+Bodies and hands are measured in their own frame and size, so that who performs, where, and
+facing which way make no difference.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gesture_db.body import HANDS, BodyPart, other_side, side_of, words
+from gesture_db.channels import Kind, Stream
+from gesture_db.takes import Floats
+from studio.motion.filters import Filters
+from studio.motion.signals import Family, Measure, Signal, Survey
+
+_SIZE_SMOOTHING_S = 1.0
+_FACING_SMOOTHING_S = 0.1
+_KNUCKLES = {"mcp", "knuckle", "proximal", "base", "1"}
+_FINGERS = {"index", "middle", "ring", "pinky", "little"}
+
+
+@dataclass(frozen=True)
+class Point:
+    name: str
+    columns: tuple[int, ...]  # Of x, y and perhaps z.
+    part: BodyPart | None
+
+    def named(self, *any_of: str) -> bool:
+        return not set(any_of).isdisjoint(words(self.name))
+
+
+def points_of(stream: Stream) -> list[Point]:
+    found: dict[str, dict[str, int]] = {}
+    for column, channel in enumerate(stream.channels):
+        if channel.kind is Kind.POSITION:
+            found.setdefault(channel.source, {})[channel.axis] = column
+    columns = {name: tuple(axes[axis] for axis in sorted(axes)) for name, axes in found.items()}
+    return [Point(name, own, stream.channels[own[0]].part) for name, own in columns.items()]
+
+
+def point_measures(stream: Stream, survey: Survey) -> list[PointMeasure]:
+    measures: list[PointMeasure] = []
+    for axes in sorted({len(point.columns) for point in points_of(stream)}):
+        rest = [point for point in points_of(stream) if len(point.columns) == axes]
+        for side in sorted(HANDS):
+            if len(hand := [point for point in rest if point.part is side]) >= 3:
+                measures.append(Hand(hand, survey))
+                rest = [point for point in rest if point not in hand]
+        if len(body := [point for point in rest if point.part]) >= 4 and len(_torso(body)) >= 2:
+            measures.append(Body(body, survey))
+            rest = [point for point in rest if point not in body]
+        if rest:
+            measures.append(LoosePoints(rest, survey))
+    return measures
+
+
+class PointMeasure(Measure):
+    def __init__(self, points: list[Point], survey: Survey) -> None:
+        self.points = points
+        self._columns = np.array([point.columns for point in points])
+        self._axes = self._columns.shape[1]
+        self._means = survey.mean[self._columns]
+        # Trackers put a lost joint at the origin, but so do files that are centred on one joint.
+        self._origin_is_lost = (survey.largest[self._columns].max(1) > 0) & (self._axes == 3)
+
+    def read(self, rows: Floats) -> Floats:
+        places = rows[:, self._columns]
+        if not places.all():
+            places[~places.any(2) & self._origin_is_lost] = np.nan
+        return places.reshape(len(rows), self._columns.size)
+
+    def _places(self, frames: Floats) -> Floats:
+        return frames.reshape(len(frames), *self._columns.shape)
+
+    def _by_part(self) -> dict[BodyPart | None, list[int]]:
+        parts: dict[BodyPart | None, list[int]] = {}
+        for number, point in enumerate(self.points):
+            parts.setdefault(point.part, []).append(number)
+        return parts
+
+
+class Body(PointMeasure):
+    def __init__(self, points: list[Point], survey: Survey) -> None:
+        super().__init__(points, survey)
+        self._torso = _torso(points)
+        self._limbs = self._by_part()
+        names = [point.name for point in points]
+        self._across = np.zeros(len(points))
+        for number in self._torso:
+            if side_of(names[number]) == "right" and other_side(names[number]) in names:
+                self._across[[number, names.index(other_side(names[number]))]] = 1, -1
+        high = [n for n, p in enumerate(points) if p.part is BodyPart.HEAD or p.named("shoulder")]
+        upward = self._means[high or self._torso].mean(0) - self._means[self._torso].mean(0)
+        self._level = [axis for axis in range(self._axes) if axis != np.abs(upward).argmax()]
+        self._turns = self._axes == 3 and self._across.any()
+        self.signals = [
+            Signal.on(part, family, len(numbers) * self._axes)
+            for family in (Family.LIMB_POSE, Family.LIMB_MOTION)
+            for part, numbers in self._limbs.items()
+        ]
+        # Without this, a spin, a jump and a step would vanish.
+        carriers = frozenset({BodyPart.TRUNK, BodyPart.LEFT_LEG, BodyPart.RIGHT_LEG})
+        self.signals.append(Signal(Family.BODY_TRAVEL, self._axes + 1, carriers))
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        places = self._places(frames)
+        centre = _mean_known(places[:, self._torso])
+        pose = places - centre[:, None]
+        size = np.sqrt(_mean_known((pose[:, self._torso] ** 2).sum(2, keepdims=True)))
+        size = filters.smooth("size", size, _SIZE_SMOOTHING_S)
+        pose /= size[:, None]
+        travel, turn = filters.rate("centre", centre) / size, np.zeros_like(size)
+        if self._turns:
+            across = np.einsum("fpa,p->fa", np.nan_to_num(pose[:, :, self._level]), self._across)
+            across = _unit(filters.smooth("across", across, _FACING_SMOOTHING_S))
+            swing = filters.rate("facing", across)
+            turn = across[:, :1] * swing[:, 1:] - across[:, 1:] * swing[:, :1]
+            self._face_forward(pose, across)
+            self._face_forward(travel[:, None], across)
+        motion = filters.rate("pose", pose)
+        limbs = [signal[:, numbers] for signal in (pose, motion) for numbers in self._limbs.values()]
+        return [*limbs, np.hstack([travel, turn])]
+
+    def _face_forward(self, vectors: Floats, across: Floats) -> None:
+        first, second = (vectors[:, :, axis].copy() for axis in self._level)
+        vectors[:, :, self._level[0]] = first * across[:, :1] + second * across[:, 1:]
+        vectors[:, :, self._level[1]] = second * across[:, :1] - first * across[:, 1:]
+
+
+class Hand(PointMeasure):
+    def __init__(self, points: list[Point], survey: Survey) -> None:
+        super().__init__(points, survey)
+        numbered = list(enumerate(points))
+        heel = [n for n, p in numbered if p.named("wrist")] or [n for n, p in numbered if p.named("palm")]
+        knuckles = [n for n, p in numbered if p.named(*_FINGERS) and p.named(*_KNUCKLES)]
+        index = [n for n in knuckles if points[n].named("index")]
+        pinky = [n for n in knuckles if points[n].named("pinky", "little")]
+        self._palm = heel + knuckles or list(range(len(points)))
+        self._frame = (heel, knuckles, index, pinky) if heel and index and pinky and self._axes == 3 else None
+        widths = {Family.HAND_SHAPE: self._columns.size, Family.FINGER_MOTION: self._columns.size}
+        widths[Family.HAND_TRAVEL] = self._axes
+        if self._frame:
+            widths |= {Family.HAND_FACING: 9, Family.HAND_TURN: 9}
+        self.signals = [Signal.on(points[0].part, family, width) for family, width in widths.items()]
+        # Fingertips alone give no steady size, so the takes' own is used.
+        self._usual_size = np.sqrt(((self._means - self._means.mean(0)) ** 2).sum(1).mean()) or 1.0
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        places = self._places(frames)
+        centre = _mean_known(places[:, self._palm])
+        shape, travel = places - centre[:, None], filters.rate("centre", centre)
+        if not self._frame:
+            shape /= self._usual_size
+            return [shape, filters.rate("shape", shape), travel / self._usual_size]
+        heel, knuckles, index, pinky = (places[:, numbers].mean(1) for numbers in self._frame)
+        size = filters.smooth("size", _length(index - pinky), _SIZE_SMOOTHING_S)
+        across = _unit(index - pinky)
+        normal = _unit(np.cross(across, knuckles - heel))
+        facing = np.stack([across, np.cross(normal, across), normal], axis=2)
+        shape = shape @ facing / size[:, None]
+        return [shape, filters.rate("shape", shape), travel / size, facing, filters.rate("facing", facing)]
+
+
+class LoosePoints(PointMeasure):
+    """A mouse, a pen or controllers: how each travels, and how they lie among themselves."""
+
+    def __init__(self, points: list[Point], survey: Survey) -> None:
+        super().__init__(points, survey)
+        self._groups = self._by_part()
+        self.signals = [
+            Signal.on(part, Family.POINT_TRAVEL, len(numbers) * self._axes)
+            for part, numbers in self._groups.items()
+        ]
+        if len(self._groups) == 1 and len(points) > 1:
+            self.signals.append(Signal.on(points[0].part, Family.POINT_SPREAD, self._columns.size))
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        places = self._places(frames)
+        travel = filters.rate("places", places)
+        signals = [travel[:, numbers] for numbers in self._groups.values()]
+        if len(signals) < len(self.signals):
+            signals.append(places - _mean_known(places)[:, None])
+        return signals
+
+
+def _torso(points: list[Point]) -> list[int]:
+    return [n for n, p in enumerate(points) if p.part is BodyPart.TRUNK or p.named("shoulder", "hip")]
+
+
+def _mean_known(places: Floats) -> Floats:
+    """The mean of the points that are tracked."""
+    mean = places.sum(1) / places.shape[1]
+    if np.isnan(mean).any():
+        return np.nansum(places, axis=1) / np.isfinite(places).sum(1)
+    return mean
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.sqrt((vectors**2).sum(1, keepdims=True))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / _length(vectors)

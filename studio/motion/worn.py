@@ -1,0 +1,143 @@
+"""Measures of what worn and held sensors report: orientation, inertia, muscles and plain values."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import numpy as np
+
+from gesture_db.body import BodyPart
+from gesture_db.channels import QUATERNION_AXES, Kind, Stream
+from gesture_db.takes import Floats
+from studio.motion.filters import Filters
+from studio.motion.signals import Family, Measure, Signal, Survey
+
+_GRAVITY_SMOOTHING_S = 0.5
+_ENVELOPE_SMOOTHING_S = 0.1
+_RAW_ROUGHNESS = 0.2
+
+
+def worn_measures(stream: Stream, survey: Survey, jointed: Collection[str]) -> list[Measure]:
+    """`jointed` names the joints of bodies and hands, whose places already tell how they are turned."""
+    groups: dict[tuple[Kind, str, BodyPart | None], list[int]] = {}
+    for column, channel in enumerate(stream.channels):
+        if channel.kind is Kind.POSITION or (channel.kind is Kind.ORIENTATION and channel.source in jointed):
+            continue
+        source = "" if channel.kind is Kind.VALUE else channel.source
+        groups.setdefault((channel.kind, source, channel.part), []).append(column)
+    measures: list[Measure] = []
+    for (kind, _, part), columns in groups.items():
+        axes = [stream.channels[column].axis for column in columns]
+        if kind is Kind.ORIENTATION:
+            columns = [columns[axes.index(axis)] for axis in QUATERNION_AXES]
+        elif kind is Kind.EMG and all(axis.isdecimal() for axis in axes):
+            columns = sorted(columns, key=lambda column: int(stream.channels[column].axis))
+        measures.append(_BY_KIND[kind](columns, part, survey))
+    return measures
+
+
+class WornMeasure(Measure):
+    families: tuple[Family, ...]
+
+    def __init__(self, columns: list[int], part: BodyPart | None, survey: Survey) -> None:
+        self._columns = np.array(columns)
+        self._mean, self._spread = survey.mean[columns], survey.spread[columns]
+        self._largest, self._roughness = survey.largest[columns], survey.roughness[columns]
+        width = self.read(np.ones((1, len(survey.mean)))).shape[1]
+        self.signals = [Signal.on(part, family, width) for family in self.families]
+
+    def read(self, rows: Floats) -> Floats:
+        return rows[:, self._columns]
+
+
+class Orientation(WornMeasure):
+    families = (Family.ATTITUDE, Family.TURN)
+
+    def __init__(self, columns: list[int], part: BodyPart | None, survey: Survey) -> None:
+        super().__init__(columns, part, survey)
+        self.signals[1] = Signal.on(part, Family.TURN, 3)
+
+    def read(self, rows: Floats) -> Floats:
+        """As a rotation matrix, which is the same for a quaternion and its negative."""
+        turns = super().read(rows)
+        w, x, y, z = (turns / np.sqrt((turns**2).sum(1, keepdims=True))).T
+        return 2 * np.column_stack(
+            [
+                *(0.5 - y * y - z * z, x * y - w * z, x * z + w * y),
+                *(x * y + w * z, 0.5 - x * x - z * z, y * z - w * x),
+                *(x * z - w * y, y * z + w * x, 0.5 - x * x - y * y),
+            ]
+        )
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        attitude = frames.reshape(-1, 3, 3)
+        # About the sensor's own axes, so that the way the performer faces doesn't matter.
+        turn = attitude.transpose(0, 2, 1) @ filters.rate("attitude", attitude)
+        return [attitude, (turn - turn.transpose(0, 2, 1))[:, (2, 0, 1), (1, 2, 0)] / 2]
+
+
+class Angles(WornMeasure):
+    families = (Family.ATTITUDE, Family.TURN)
+
+    def __init__(self, columns: list[int], part: BodyPart | None, survey: Survey) -> None:
+        super().__init__(columns, part, survey)
+        self.signals[1] = Signal.on(part, Family.TURN, len(columns))
+
+    def read(self, rows: Floats) -> Floats:
+        """As points on a circle, which don't jump where angles wrap."""
+        angles = super().read(rows)
+        radians = np.radians(angles) if self._largest.max() > 2.1 * np.pi else angles
+        return np.hstack([np.cos(radians), np.sin(radians)])
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        cos, sin = np.hsplit(frames, 2)
+        cos_rate, sin_rate = np.hsplit(filters.rate("angles", frames), 2)
+        return [frames, cos * sin_rate - sin * cos_rate]
+
+
+class Accelerometer(WornMeasure):
+    families = (Family.TILT, Family.PUSH)
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        steadied = filters.smooth("steadied", frames, 0.05)
+        return [steadied, steadied - filters.smooth("gravity", frames, _GRAVITY_SMOOTHING_S)]
+
+
+class Gyroscope(WornMeasure):
+    families = (Family.SPIN,)
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        return [filters.smooth("steadied", frames, 0.03)]
+
+
+class Muscles(WornMeasure):
+    families = (Family.EFFORT,)
+    sampled = True
+
+    def read(self, rows: Floats) -> Floats:
+        """Raw EMG swings about its mean; some sensors send its envelope instead."""
+        return np.abs(super().read(rows) - self._mean * (self._roughness > _RAW_ROUGHNESS))
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        return [filters.smooth("envelope", frames, _ENVELOPE_SMOOTHING_S) / (self._spread.mean() or 1.0)]
+
+
+class Values(WornMeasure):
+    families = (Family.LEVEL, Family.LEVEL_CHANGE)
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        # Each has its own unit. One that is only noise counts for little, and a constant for nothing.
+        varies = self._spread > 1e-9 * self._largest
+        gain = varies * np.clip(1 - self._roughness, 0.05, 1) / np.where(varies, self._spread, 1)
+        levels = filters.smooth("steadied", (frames - self._mean) * gain, 0.03)
+        return [levels, filters.rate("levels", levels)]
+
+
+_BY_KIND: dict[Kind, type[WornMeasure]] = {
+    Kind.ORIENTATION: Orientation,
+    Kind.ANGLE: Angles,
+    Kind.ACCEL: Accelerometer,
+    Kind.GYRO: Gyroscope,
+    Kind.EMG: Muscles,
+    Kind.VALUE: Values,
+}
