@@ -1,0 +1,133 @@
+"""What sensors and outputs share: they are settings, written as a URL and shown as a form."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
+
+from gesture_db.errors import StudioError
+from studio.sdk.discovery import PluginKind, load_plugin, plugin_names
+
+FieldKind = Literal["text", "int", "float", "bool", "choice", "file", "files"]
+_KINDS: dict[Any, FieldKind] = {
+    int: "int",
+    float: "float",
+    bool: "bool",
+    Path: "file",
+    tuple[Path, ...]: "files",
+}
+# A question mark starts the settings only before `name=`, so that a file's name may hold one.
+_URL = re.compile(r"(?P<name>[\w.+-]+)(?::(?P<place>.*?))??(?:\?(?P<query>\w+=[^?]*))?", re.DOTALL)
+
+
+class Plugin(BaseModel):
+    """Fields are the settings. `name://HOST:PORT?field=value` and `name:VALUE?field=value` both set them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    title: ClassVar[str] = ""  # Its name in the window, if not the one that it is registered under.
+
+    @classmethod
+    def from_url(cls, url: str) -> Self:
+        """`name:VALUE` sets the first field."""
+        _, place, query = _parts(url)
+        settings: dict[str, Any] = {}
+        if place.startswith("//") and "host" in cls.model_fields:
+            settings |= _host_and_port(url, place)
+        elif place:
+            settings[next(iter(cls.model_fields), place)] = place.removeprefix("//")
+        for name, value in parse_qsl(query, keep_blank_values=True):
+            field = cls.model_fields.get(name)
+            several = field is not None and get_origin(field.annotation) is tuple
+            settings[name] = [*settings.get(name, ()), value] if several else value
+        try:
+            return cls.model_validate(settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+            raise StudioError(
+                f'In {url}, "{first["loc"][0] if first["loc"] else url}" cannot be used: {reason}. '
+                f"Correct it; the settings are: {', '.join(cls.model_fields) or 'none'}."
+            ) from None
+
+
+@dataclass(frozen=True)
+class SettingsField:
+    name: str
+    kind: FieldKind
+    default: Any  # None: it must be given.
+    description: str = ""
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PluginInfo:
+    name: str
+    title: str
+    description: str = ""
+    fields: tuple[SettingsField, ...] = ()
+    problem: str = ""  # Why it could not be loaded.
+
+
+def plugin_from_url(kind: PluginKind, url: str) -> Any:
+    return load_plugin(kind, plugin_name(url)).from_url(url)
+
+
+def plugin_name(url: str) -> str:
+    return _parts(url)[0].lower()
+
+
+def url_for(name: str, settings: Mapping[str, Any]) -> str:
+    """The URL for what was entered in a plugin's form."""
+    rest, place = dict(settings), ""
+    if "host" in rest and "port" in rest:
+        host = str(rest.pop("host")).strip()
+        place = f"//{f'[{host}]' if ':' in host else host}:{rest.pop('port')}"
+    query = urlencode(rest, doseq=True, safe="/")
+    return f"{name}:{place}{'?' if query else ''}{query}"
+
+
+def describe_plugins(kind: PluginKind) -> list[PluginInfo]:
+    """Every installed plugin. A broken one is listed with its problem."""
+    found = []
+    for name in plugin_names(kind):
+        try:
+            plugin = load_plugin(kind, name)
+            fields = tuple(_describe_field(*item) for item in plugin.model_fields.items())
+            summary = inspect.cleandoc(plugin.__doc__ or "").partition("\n\n")[0]
+            found.append(PluginInfo(name, plugin.title or name, summary, fields))
+        except (StudioError, AttributeError) as error:
+            found.append(PluginInfo(name, name, problem=str(error)))
+    return found
+
+
+def _describe_field(name: str, field: FieldInfo) -> SettingsField:
+    choices = tuple(map(str, get_args(field.annotation))) if get_origin(field.annotation) is Literal else ()
+    kind = "choice" if choices else _KINDS.get(field.annotation, "text")
+    default = None if field.is_required() else field.get_default(call_default_factory=True)
+    return SettingsField(name, kind, default, field.description or "", choices)
+
+
+def _parts(url: str) -> tuple[str, str, str]:
+    if not (parts := _URL.fullmatch(url.strip())):
+        raise StudioError(f'"{url}" is not an address. Write one like osc://127.0.0.1:6448 or replay:FILE.')
+    return parts["name"], parts["place"] or "", parts["query"] or ""
+
+
+def _host_and_port(url: str, place: str) -> dict[str, Any]:
+    try:
+        parts = urlsplit(place)
+        given = {"host": parts.hostname, "port": parts.port, "address": parts.path.rstrip("/") or None}
+        if parts.query or parts.fragment:
+            raise ValueError("settings are written ?name=value")
+    except ValueError as error:
+        raise StudioError(f"{url} is not an address ({error}). Write it as name://HOST:PORT.") from None
+    return {name: value for name, value in given.items() if value is not None}

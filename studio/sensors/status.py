@@ -1,0 +1,27 @@
+"""How a sensor is doing, in terms that can be shown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gesture_db.channels import Stream
+
+
+class Health(StrEnum):
+    STARTING = "starting"
+    WAITING = "waiting"  # Open, but nothing is arriving.
+    LIVE = "live"
+    FAILED = "failed"  # It is tried again until it works or is removed.
+    FINISHED = "finished"  # A file has played to its end.
+
+
+@dataclass(frozen=True)
+class SensorStatus:
+    id: str
+    url: str
+    plugin: str
+    health: Health
+    streams: tuple[Stream, ...] = ()  # In the roles that they fill.
+    rate_hz: float = 0.0  # Of its fastest stream.
+    problem: str = ""  # With its remedy.
