@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from gesture_db.body import HANDS, BodyPart, part_of_armband, parts_of_joints, side_of
 
@@ -43,9 +44,20 @@ class Stream:
     role: str
     channels: tuple[Channel, ...]
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(channel.name for channel in self.channels)
+
+    @cached_property
+    def folded_names(self) -> tuple[str, ...]:
+        """What is compared to find a channel: `HandLeft.x` in a file is a project's `hand_left.x`."""
+        folded = tuple(name.casefold().replace("_", "").replace(" ", "") for name in self.names)
+        return folded if len(set(folded)) == len(folded) else self.names
+
+    def lacking_in(self, other: Stream) -> list[str]:
+        """The names of our channels that the other stream does not have."""
+        present = set(other.folded_names)
+        return [name for name, own in zip(self.names, self.folded_names, strict=True) if own not in present]
 
     @property
     def parts(self) -> frozenset[BodyPart]:

@@ -9,6 +9,10 @@ class StudioError(Exception):
     """Says what happened, where, and what to do. Front ends show it as it is, with no traceback."""
 
 
+class StudioWarning(UserWarning):
+    """Something that was done as asked, but may not be what was meant."""
+
+
 class MissingChannelsError(StudioError):
     """A file or sensor lacks channels that the gestures were recorded with."""
 

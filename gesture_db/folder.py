@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,15 +43,35 @@ class ProjectFolder:
         self.manifest: Manifest
         self.refresh()
 
+    @staticmethod
+    def exists(path: str | Path) -> bool:
+        return os.path.exists(Path(path) / MANIFEST)  # noqa: PTH110 - Path.exists raises if it may not look.
+
     @classmethod
     def create(cls, path: str | Path) -> Self:
         path = Path(path)
         with writing(path):
             if path.is_file() or any(f.suffix != UNFINISHED_SUFFIX for f in path.glob("*")):
-                raise StudioError(f"{path} already exists. Open it, or choose another name.")
+                raise StudioError(
+                    f"{path} already exists. Open it, or choose another name."
+                    if cls.exists(path)
+                    else f"{path} already exists, and is not a project. Choose another name for the project."
+                )
             path.mkdir(parents=True, exist_ok=True)
         _write(path, Manifest(format=FORMAT_VERSION, id=new_id()))
         return cls(path)
+
+    def remove_if_empty(self) -> None:
+        """Undo `create`, leaving an empty folder, unless anyone has saved to the project since."""
+        with self.editing():
+            if (
+                self.manifest != Manifest(format=self.manifest.format, id=self.manifest.id)
+                or self.has_journals
+            ):
+                return
+            (self.path / MANIFEST).unlink()
+            shutil.rmtree(self.path / "recordings", ignore_errors=True)
+        (self.path / LOCK).unlink(missing_ok=True)
 
     def refresh(self) -> None:
         """Take in what other programs have saved."""
@@ -114,6 +136,10 @@ class ProjectFolder:
     @property
     def journal_folder(self) -> Path:
         return self.path / "journals"
+
+    @property
+    def has_journals(self) -> bool:
+        return any(self.journal_folder.glob("*.journal"))
 
     @property
     def model_file(self) -> Path:

@@ -122,7 +122,7 @@ class Library(ProjectFolder):
 
     def recover(self) -> None:
         """Keep each recording that a crash interrupted, as a muted take: nobody has trimmed it yet."""
-        if not any(self.journal_folder.glob("*")):
+        if not self.has_journals:
             return
         from gesture_db import journal
 

@@ -15,18 +15,27 @@ def assign_by_channels(takes: Sequence[Take], known: Sequence[Stream]) -> list[T
 
     A new sensor may join a project only in the company of one that the project has, or in its first import.
     """
-    streams, assigned = list(known), []
+    streams = list(known)
+    homes: dict[tuple[str, ...], Stream] = {}  # By the channels' names, as they came.
+    companies: dict[frozenset[str], str] = {}  # The roles that a take has, and a file that has such a take.
+    assigned = []
     for take in takes:
-        homes = [_home_of(track.stream, streams, take.source) for track in take.tracks]
-        if streams and not any(homes):
-            raise MissingChannelsError(take.source, streams[0].names)
         tracks = []
-        for track, home in zip(take.tracks, homes, strict=True):
-            if home is None:
-                home = replace(track.stream, role=free_role(track.stream.role, streams))
-                streams.append(home)
-            tracks.append(track.as_stream(home))
-        assigned.append(replace(take, tracks=tuple(track for track in tracks if track is not None)))
+        for track in take.tracks:
+            if (home := homes.get(track.stream.names)) is None:
+                if (home := _home_of(track.stream, streams, take.source)) is None:
+                    home = replace(track.stream, role=free_role(track.stream.role, streams))
+                    streams.append(home)
+                homes[track.stream.names] = home
+            if (own := track.as_stream(home)) is not None:
+                tracks.append(own)
+        companies.setdefault(frozenset(track.stream.role for track in tracks), take.source)
+        assigned.append(replace(take, tracks=tuple(tracks)))
+    old = {stream.role for stream in known}
+    introduced = old.union(*(roles for roles in companies if roles & old))
+    for roles, source in companies.items():
+        if known and not roles & introduced:
+            raise MissingChannelsError(source, known[0].names)
     return assigned
 
 
@@ -52,16 +61,16 @@ def free_role(wanted: str, streams: Sequence[Stream]) -> str:
 
 
 def _home_of(incoming: Stream, streams: Sequence[Stream], source: str) -> Stream | None:
-    names = set(incoming.names)
-    overlapping = [stream for stream in streams if not names.isdisjoint(stream.names)]
+    names = set(incoming.folded_names)
+    overlapping = [stream for stream in streams if not names.isdisjoint(stream.folded_names)]
     for stream in overlapping:
-        if names == set(stream.names):
+        if names == set(stream.folded_names):
             return stream
     if not overlapping:
         return None
-    if missing := [name for name in overlapping[0].names if name not in names]:
+    if missing := overlapping[0].lacking_in(incoming):
         raise MissingChannelsError(source, missing)
-    extra = [name for name in incoming.names if name not in overlapping[0].names]
+    extra = incoming.lacking_in(overlapping[0])
     raise StudioError(
         f'{source} has {some_of(extra)}, which the project\'s "{overlapping[0].role}" sensor lacks. '
         "Remove those columns, or import the file into a new project."

@@ -40,10 +40,10 @@ class Chunk:
             return self
         if stream.names == self.stream.names:
             return Chunk(stream, self.times_s, self.values)
-        columns = {name: column for column, name in enumerate(self.stream.names)}
-        if not columns.keys() >= set(stream.names):
+        columns = {name: column for column, name in enumerate(self.stream.folded_names)}
+        if not columns.keys() >= set(stream.folded_names):
             return None
-        return Chunk(stream, self.times_s, self.values[:, [columns[name] for name in stream.names]])
+        return Chunk(stream, self.times_s, self.values[:, [columns[name] for name in stream.folded_names]])
 
     @staticmethod
     def joined(chunks: Sequence[Chunk]) -> Chunk:

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from gesture_db.errors import StudioError
+from gesture_db.errors import StudioError, StudioWarning
 from gesture_db.library import Library
-from gesture_db.records import BACKGROUND
+from gesture_db.records import BACKGROUND, Record
 
 if TYPE_CHECKING:
     from gesture_db.takes import Take
     from studio.sdk.jobs import Job
     from studio.sdk.models import Lesson, Model, Recogniser
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What an import added."""
+
+    takes: dict[str, int]  # By label.
+    warnings: list[str]  # Each is also issued as a StudioWarning.
+    records: list[Record] = field(repr=False)  # Deleting these undoes it.
 
 
 class Project:
@@ -34,6 +47,25 @@ class Project:
             library.recover()
         return cls(library)
 
+    @classmethod
+    @contextmanager
+    def open_or_create(cls, path: str | Path) -> Iterator[Project]:
+        """If the block fails before it has saved anything, a project that was created for it is removed."""
+        if Library.exists(path):
+            yield cls.open(path)
+            return
+        path = Path(path)
+        new_folders = [folder for folder in (path, *path.parents) if not folder.exists()]
+        project = cls.create(path)
+        try:
+            yield project
+        except BaseException:
+            with suppress(OSError, StudioError):
+                project.library.remove_if_empty()
+                for folder in new_folders:
+                    folder.rmdir()
+            raise
+
     @property
     def path(self) -> Path:
         return self.library.path
@@ -44,10 +76,44 @@ class Project:
         counts = Counter(take.gesture for take in self.library.takes)
         return {gesture.name: counts[gesture.id] for gesture in self.library.gestures}
 
+    def summary(self) -> dict[str, Any]:
+        """What is in the project, as plain data. Reads no recording."""
+        takes = self.library.takes
+        return {
+            "gestures": self.gestures,
+            "background": sum(take.gesture is None for take in takes),
+            "muted": sum(take.muted for take in takes),
+            "sensors": {stream.role: list(stream.names) for stream in self.library.streams},
+            "model": self.library.settings.model,
+            "format": self.library.manifest.format,
+            "interrupted": self.library.has_journals,
+        }
+
     def takes(self) -> list[Take]:
         """The takes that are learnt from, as edited, background among them. Muted ones are left out."""
         loaded = self.library.load([record for record in self.library.takes if not record.muted])
         return [take for take in loaded if any(len(track) for track in take.tracks)]
+
+    def import_files(self, *files: str | Path, rate_hz: float | None = None) -> Imported:
+        """Add the takes of table files, all or none. `rate_hz` is for files without times."""
+        from gesture_db.doubts import doubts_about
+        from gesture_db.tables import read_takes
+
+        takes = read_takes(*files, rate_hz=rate_hz)
+        doubts = doubts_about(takes)
+        for doubt in doubts:
+            warnings.warn(doubt, StudioWarning, stacklevel=2)
+        records = self.library.add_takes(takes, ", ".join(Path(file).name for file in files))
+        return Imported(dict(Counter(take.label for take in takes)), doubts, records)
+
+    def export(self, path: str | Path) -> list[Path]:
+        """Write the takes, as edited, to `.csv`, `.csv.gz`, `.tsv` or `.xlsx`. Returns the files written."""
+        from gesture_db.tables import write_takes
+
+        self.library.refresh()
+        if not (takes := self.takes()):
+            raise self._no_takes("to export")
+        return write_takes(takes, path)
 
     def lesson(self) -> Lesson:
         from studio.sdk.models import Gesture, Lesson
@@ -61,10 +127,7 @@ class Project:
             if g.name in by_label
         )
         if not gestures:
-            raise StudioError(
-                f"{self.path} has no takes of a gesture to learn from. Record some in the window, "
-                "or add them with `gesture-studio import PROJECT FILE`."
-            )
+            raise self._no_takes("of a gesture to learn from")
         return Lesson(tuple(self.library.streams), gestures, tuple(by_label.get(BACKGROUND, ())))
 
     def train(self, model: str | None = None, job: Job | None = None) -> Model:
@@ -74,7 +137,7 @@ class Project:
 
         self.library.refresh()
         name = model or self.library.settings.model
-        recogniser, trained_from = self._recogniser(name)
+        recogniser, trained_from = self.recogniser(name)
         trained = recogniser.train(self.lesson(), job or Job())
         with self.library.editing():
             write_model(self.library.model_file, trained, trained_from)
@@ -88,11 +151,18 @@ class Project:
         from studio.sdk.jobs import Job
 
         self.library.refresh()
-        recogniser, trained_from = self._recogniser(self.library.settings.model)
+        recogniser, trained_from = self.recogniser(self.library.settings.model)
         stored = read_model(self.library.model_file, recogniser, trained_from)
         return stored or recogniser.train(self.lesson(), job or Job())
 
-    def _recogniser(self, name: str) -> tuple[Recogniser, str]:
+    def _no_takes(self, purpose: str) -> StudioError:
+        return StudioError(
+            f"{self.path} has no takes {purpose}. Record some in the window, "
+            "or add them with `gesture-studio import PROJECT FILE`."
+        )
+
+    def recogniser(self, name: str) -> tuple[Recogniser, str]:
+        """The named recogniser, and the fingerprint of a model that it would train from the takes."""
         from studio.app.stored_model import fingerprint
         from studio.sdk.discovery import load_plugin
 

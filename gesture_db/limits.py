@@ -1,0 +1,8 @@
+"""The most that is read from one file. Anything larger is refused before it can fill the memory."""
+
+MAX_TEXT_BYTES = 2 * 2**30  # A table, once unpacked.
+MAX_WORKBOOK_BYTES = 2**29  # A workbook, once unpacked: its XML is far slower to read than CSV.
+MAX_CELLS = 400_000_000  # Rows times columns.
+MAX_CHANNELS = 2048
+MAX_TAKES = 250_000
+MAX_MANIFEST_BYTES = 2**29

@@ -1,0 +1,209 @@
+"""A table's cells as arrays, or a message that names the cell at fault."""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gesture_db import limits
+from gesture_db.errors import StudioError
+from gesture_db.tables.formulas import unescaped
+from gesture_db.tables.headings import TIME
+from gesture_db.tables.layout import SPACES, Layout, NoTableError
+from gesture_db.tables.numbers import LOST, proven_marks, readings
+from gesture_db.tables.sheets import too_large
+from gesture_db.takes import Floats
+
+Indices = NDArray[np.intp]
+SAMPLE_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A column of text, as each row's index into its distinct values."""
+
+    codes: Indices
+    values: list[str]
+
+    def blank(self) -> NDArray[np.bool_]:
+        return np.array([not value for value in self.values])[self.codes]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The rows that hold something."""
+
+    rows: Indices  # Where each was among all the rows, for messages.
+    keys: dict[str, Texts]  # Those of subject, label and take that the table has.
+    times_s: Floats | None
+    values: Floats
+
+
+def cells_of(layout: Layout) -> Cells:
+    sample = [cells for _, cells in islice(layout.rows(), SAMPLE_ROWS)]
+    width = max(map(len, [layout.columns, *sample]))
+    _check_size(layout, width)
+    time = layout.column(TIME)
+    numeric = layout.channels if time is None else [time, *layout.channels]
+    mark = _likely_mark(layout, sample)
+    try:
+        frame = _read(layout, width, numeric, mark, strictly=True)
+        columns = [frame[at].to_numpy() for at in numeric]
+    except ValueError:
+        frame = _read(layout, width, numeric, mark, strictly=False)
+        # Files that were joined end to end have their header again at each join.
+        frame = frame[frame[numeric[0]] != layout.columns[numeric[0]].typed]
+        columns = _typed_numbers(layout, frame, numeric, mark)
+    rows = frame.index.to_numpy()
+    keys = {key: _texts(frame[at]) for key, at in layout.keys.items()}
+    _check_widths(layout, frame)
+    for at, column in zip(numeric, columns, strict=True):
+        if (infinite := np.isinf(column)).any():
+            raise layout.error(
+                "this number is infinite. Correct it, or empty the cell.", rows[infinite][0], at
+            )
+    if (empty := np.isnan(columns[0])).any():
+        for blank in (*map(np.isnan, columns[1:]), *(texts.blank() for texts in keys.values())):
+            empty &= blank
+        rows, columns = rows[~empty], [column[~empty] for column in columns]
+        keys = {key: Texts(texts.codes[~empty], texts.values) for key, texts in keys.items()}
+    if not len(rows):
+        raise NoTableError(f"{layout.sheet.source} has no rows under its header. Copy or save it again.")
+    times_s = None if time is None else columns.pop(0) / (layout.columns[time].ticks_a_second or 1)
+    return Cells(rows, keys, times_s, _side_by_side(columns))
+
+
+def _check_size(layout: Layout, width: int) -> None:
+    text, most_rows = layout.sheet.text, limits.MAX_CELLS // width
+    if len(text) > most_rows and (text.count(b"\n") or text.count(b"\r")) > most_rows:
+        raise too_large(layout.sheet.source, f"{limits.MAX_CELLS:,} cells")
+
+
+def _likely_mark(layout: Layout, sample: list[list[str]]) -> str:
+    """A wrong guess only costs time: the cells are then read one by one."""
+    with_commas = (readings(cell) for cells in sample for cell in cells if "," in cell)
+    return "," if layout.separator != "," and "," in proven_marks(with_commas) else "."
+
+
+def _read(layout: Layout, width: int, numeric: list[int], mark: str, *, strictly: bool) -> pd.DataFrame:
+    """A numeric column with a cell that isn't a plain number is a ValueError, or else is left as text."""
+    types: dict[Any, Any] = dict.fromkeys(set(range(width)) - set(numeric), np.dtype(object))
+    try:
+        return pd.read_csv(
+            layout.body(),
+            sep=r"\s+" if layout.separator == SPACES else layout.separator,
+            decimal=mark,
+            header=None,
+            names=range(width),
+            index_col=False,
+            dtype=types | dict.fromkeys(numeric if strictly else (), np.dtype(float)),
+            low_memory=strictly,
+            keep_default_na=False,
+            na_values=dict.fromkeys(numeric, LOST),  # type: ignore[arg-type]
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except UnicodeDecodeError:
+        raise layout.sheet.not_text() from None
+    except pd.errors.ParserError:
+        line = layout.header_line
+        for line, cells in layout.rows():
+            if len(cells) > width:
+                raise _too_many_cells(layout, line) from None
+        raise layout.sheet.error(
+            "a quotation mark opens here and never closes. Remove it, or save a cut-off file again.",
+            line,
+        ) from None
+
+
+def _too_many_cells(layout: Layout, line: int) -> StudioError:
+    return layout.sheet.error(
+        "this row has a cell that the header gives no name. Name its column or remove it, "
+        "and put quotation marks around any cell that has a separator in it.",
+        line,
+    )
+
+
+def _typed_numbers(layout: Layout, frame: pd.DataFrame, numeric: list[int], mark: str) -> list[Floats]:
+    """Columns that pandas left as text are read one distinct cell at a time."""
+    columns = {at: frame[at].to_numpy(float) for at in numeric if pd.api.types.is_numeric_dtype(frame[at])}
+    distinct = {at: _texts(frame[at]) for at in numeric if at not in columns}
+    read = {at: [readings(cell) for cell in cells.values] for at, cells in distinct.items()}
+    marks = proven_marks(cell for cells in read.values() for cell in cells)
+    if any((np.modf(column)[0] > 0).any() for column in columns.values()):
+        marks.add(mark)
+    faults = []
+    for at, cells in distinct.items():
+        meant = [_meant(cell, marks, own) for cell, own in zip(cells.values, read[at], strict=True)]
+        columns[at] = np.array(meant, dtype=float)[cells.codes]
+        if (bad := np.array([value is None for value in meant])[cells.codes]).any():
+            code = cells.codes[bad][0]
+            faults.append((frame.index[bad][0], at, cells.values[code], bool(read[at][code])))
+    if faults:
+        row, at, cell, ambiguous = min(faults)
+        _check_widths(layout, frame)
+        problem = (
+            "could have a decimal mark or a thousands separator. Save the numbers without separators."
+            if ambiguous
+            else "is not a number. Correct it, or remove the column if it is not a sensor's reading."
+        )
+        raise layout.error(f"{cell[:40]!r} {problem}", row, at)
+    return [columns[at] for at in numeric]
+
+
+def _meant(cell: str, marks: set[str], values: dict[str, float]) -> float | None:
+    """None if the cell is no number, or if the rest of the file doesn't settle which one it is."""
+    if len(values) == 1 or (values and "," not in cell and "." not in cell):
+        return next(iter(values.values()))
+    if len(marks) == 1:
+        return values.get(*marks)
+    return values.get(".") if not marks and "," not in cell else None
+
+
+def _texts(column: pd.Series) -> Texts:
+    cells = column.to_numpy(object)
+    runs = np.flatnonzero(np.append(True, cells[1:] != cells[:-1])[: len(cells)])
+    codes, distinct = pd.factorize(cells[runs])  # A missing cell's code is -1.
+    tidied = [*(unescaped(unicodedata.normalize("NFC", str(cell)).strip()) for cell in distinct), ""]
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(tidied))}
+    merged = np.array([numbers[text] for text in tidied])[codes]
+    return Texts(np.repeat(merged, np.diff(runs, append=len(cells))), list(numbers))
+
+
+def _check_widths(layout: Layout, frame: pd.DataFrame) -> None:
+    """A row with a cell too many or too few has its numbers in the wrong columns, or has been cut off."""
+    named = [at for at, own in enumerate(layout.columns) if own.name]
+    # A nameless first column is the row numbers that pandas and R write.
+    for at in sorted(set(frame.columns[1:]) - set(named)):  # type: ignore[comparison-overlap]
+        if (filled := ~_texts(frame[at]).blank()).any():
+            raise _too_many_cells(layout, next(islice(layout.rows(), frame.index[filled][0], None))[0])
+    last = frame[named[-1]]
+    lost = np.isnan(last.to_numpy()) if last.dtype == float else _texts(last).blank()
+    if not lost.any():
+        return
+    line, cells, suspects = 0, [], set(frame.index[lost].tolist())
+    for row, (line, cells) in enumerate(layout.rows()):
+        if row in suspects and len(cells) <= named[-1] and "".join(cells).strip():
+            raise layout.sheet.error(
+                f"this row has only {len(cells)} of the header's {named[-1] + 1} cells. "
+                "If the file is cut off, copy or save it again; otherwise complete or remove the row.",
+                line,
+            )
+    if lost[-1] and lost.sum() == 1 and any(cells) and layout.sheet.text.endswith(layout.separator.encode()):
+        raise layout.sheet.error("the file is cut off here. Copy or save it again, or remove this row.", line)
+
+
+def _side_by_side(columns: list[Floats]) -> Floats:
+    values = np.empty((len(columns[0]), len(columns)))
+    step = 4096  # A block of rows stays in the processor's cache while its columns are filled.
+    for first in range(0, len(values), step):
+        block = values[first : first + step]
+        for at, column in enumerate(columns):
+            block[:, at] = column[first : first + step]
+    return values

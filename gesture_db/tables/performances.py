@@ -1,0 +1,91 @@
+"""Reading takes from table files, and joining the sensors of one performance."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gesture_db.errors import StudioError
+from gesture_db.records import BACKGROUND
+from gesture_db.tables.headings import KEYS
+from gesture_db.tables.layout import NoTableError
+from gesture_db.tables.sheets import sheets_of
+from gesture_db.tables.splitting import Table, table_of
+from gesture_db.takes import Chunk, Take
+
+
+@dataclass
+class _Performance:
+    table: Table  # The first that has it.
+    namesakes: int  # How many of that table's takes have its key.
+    tracks: list[Chunk] = field(default_factory=list)
+    keys: dict[str, str] = field(default_factory=dict)
+
+
+def read_takes(*files: str | Path, rate_hz: float | None = None) -> list[Take]:
+    """The files' takes, in file order. `rate_hz` is the number of rows a second in files without times.
+
+    Takes with the same keys in files with other channels are joined: they are sensors of one performance.
+    """
+    if not files:
+        raise StudioError("No file was given. Name at least one table file.")
+    if rate_hz is not None and not (math.isfinite(rate_hz) and rate_hz >= 1e-6):
+        raise StudioError(f"A rate of {rate_hz:g} Hz is not possible. Give the number of rows a second.")
+    tables = [table for file in files for table in _tables_in(Path(file), rate_hz)]
+    numbers: Counter[tuple[str, str]] = Counter()
+    takes = []
+    for own in _performances(tables):
+        label, subject = own.keys.get("label", own.table.title), own.keys.get("subject", "")
+        label = BACKGROUND if label.lower() == BACKGROUND else label
+        numbers[subject, label] += 1
+        name = own.keys.get("take") or str(numbers[subject, label])
+        takes.append(Take(tuple(own.tracks), label, subject, name, own.table.source))
+    return takes
+
+
+def _tables_in(path: Path, rate_hz: float | None) -> list[Table]:
+    tables, absences = [], []
+    for sheet in sheets_of(path):
+        try:
+            tables.append(table_of(sheet, rate_hz))
+        except NoTableError as error:
+            absences.append(error)
+    if not tables:
+        raise absences[0]
+    return tables
+
+
+def _performances(tables: list[Table]) -> list[_Performance]:
+    """Takes pair by the keys that all the tables have, and in order where those don't tell them apart."""
+    shared = [key for key in KEYS if all(key in table.keys for table in tables)]
+    performances: list[_Performance] = []
+    # By key and place among its namesakes, and then by the channels that they have so far.
+    waiting: dict[tuple[tuple[str, ...], int], dict[frozenset[str], list[_Performance]]] = {}
+    for table in tables:
+        names = frozenset(table.tracks[0].stream.folded_names)
+        keys = list(zip(*(table.keys[key] for key in shared), strict=True)) or [()] * len(table.tracks)
+        namesakes, seen = Counter(keys), Counter[tuple[str, ...]]()
+        for number, (key, track) in enumerate(zip(keys, table.tracks, strict=True)):
+            seen[key] += 1
+            alike = waiting.setdefault((key, seen[key]), {})
+            had = next((own for own, queue in alike.items() if queue and own.isdisjoint(names)), None)
+            if had is None:
+                performance = _Performance(table, namesakes[key])
+                performances.append(performance)
+            elif (performance := alike[had].pop(0)).namesakes != namesakes[key]:
+                raise _unpaired(performance, table, namesakes[key], key)
+            alike.setdefault(names if had is None else had | names, []).append(performance)
+            performance.tracks.append(track)
+            for column, values in table.keys.items():
+                performance.keys.setdefault(column, values[number])
+    return performances
+
+
+def _unpaired(first: _Performance, table: Table, count: int, key: tuple[str, ...]) -> StudioError:
+    of = f' of "{" ".join(key)}"' if key else ""
+    return StudioError(
+        f"{first.table.source} and {table.source} have {first.namesakes} and {count} takes{of}, so it is not "
+        'clear which belong together. Give both files the same "label" and "take" columns.'
+    )

@@ -1,0 +1,94 @@
+"""Writing takes as table files that read back to the same takes."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gesture_db.errors import StudioError
+from gesture_db.files import replacing
+from gesture_db.tables.formulas import escaped
+from gesture_db.tables.headings import TIME, headings_for
+from gesture_db.takes import Chunk, Take
+
+SUFFIXES = (".csv", ".csv.gz", ".tsv", ".xlsx")
+
+
+def write_takes(takes: Sequence[Take], path: str | Path) -> list[Path]:
+    """Returns the files written. Several sensors get a `FILE-<role>.csv` each, or a sheet each in `.xlsx`."""
+    path = Path(path)
+    suffix = next((own for own in SUFFIXES if path.name.lower().endswith(own)), None)
+    if suffix is None:
+        raise StudioError(
+            f"Can't tell which format {path} should have. End its name in {', '.join(SUFFIXES)}."
+        )
+    if suffix == ".xlsx":
+        from gesture_db.tables.workbooks import write_workbook
+
+        write_workbook(path, _tables(takes, str))
+        return [path]
+    tables = _tables(takes, escaped)
+    stem, ending = path.name[: -len(suffix)], path.name[-len(suffix) :]
+    files = [path] if len(tables) == 1 else [path.with_name(f"{stem}-{role}{ending}") for role in tables]
+    with ExitStack() as stack:  # No file is replaced until all are written.
+        for file, table in zip(files, tables.values(), strict=True):
+            with stack.enter_context(replacing(file)).open("wb") as raw:
+                _write_csv(table, gzip.GzipFile("", "wb", 6, raw) if suffix == ".csv.gz" else raw, suffix)
+    return files
+
+
+def _write_csv(table: pd.DataFrame, file: gzip.GzipFile | io.BufferedWriter, suffix: str) -> None:
+    texts = [
+        *table.columns,
+        *(text for key in table.select_dtypes("category") for text in table[key].unique()),
+    ]
+    # Excel misreads other scripts without a byte-order mark; plain ASCII is spared it.
+    encoding = "utf-8" if all(text.isascii() for text in texts) else "utf-8-sig"
+    with io.TextIOWrapper(file, encoding, newline="") as text:
+        table.to_csv(text, sep="\t" if suffix == ".tsv" else ",", index=False, lineterminator="\n")
+
+
+def _tables(takes: Sequence[Take], as_text: Callable[[str], str]) -> dict[str, pd.DataFrame]:
+    """By role, in a form that can be part of a file's name."""
+    keys = {"subject": [t.subject for t in takes], "label": [t.label for t in takes], "take": _names(takes)}
+    if not any(keys["subject"]):
+        del keys["subject"]
+    by_role: dict[str, dict[int, Chunk]] = {}
+    for number, take in enumerate(takes):
+        for track in take.tracks:
+            if len(track):
+                by_role.setdefault(track.stream.role, {})[number] = track
+    tables: dict[str, pd.DataFrame] = {}
+    for role, tracks in by_role.items():
+        rows = Chunk.joined(list(tracks.values()))
+        owners = np.repeat(list(tracks), [len(track) for track in tracks.values()])
+        values = np.where(np.isfinite(rows.values), rows.values, np.nan)
+        table = pd.DataFrame(values, columns=[as_text(own) for own in headings_for(rows.stream)], copy=False)
+        table.insert(0, TIME, rows.times_s)
+        for at, (key, texts) in enumerate(keys.items()):
+            table.insert(at, key, pd.Categorical([as_text(text) for text in texts])[owners])
+        title = re.sub(r"[^\w -]", "_", role)
+        while title.lower() in map(str.lower, tables):
+            title += "_"
+        tables[title] = table
+    return tables
+
+
+def _names(takes: Sequence[Take]) -> list[str]:
+    """Takes keep their names where those tell a person's takes of a gesture apart. Others are numbered."""
+    uses = Counter((take.subject, take.label, take.name) for take in takes)
+    unclear = {(subject, label) for (subject, label, name), count in uses.items() if count > 1 or not name}
+    numbers: Counter[tuple[str, str]] = Counter()
+    names = []
+    for take in takes:
+        numbers[own := (take.subject, take.label)] += 1
+        names.append(str(numbers[own]) if own in unclear else take.name)
+    return names

@@ -1,0 +1,17 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+# Paths are checked where they are opened, which says what to do about them.
+ProjectPath = Annotated[
+    Path, typer.Argument(metavar="PROJECT", help="A project folder, such as show.gestures.", readable=False)
+]
+TableFiles = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Tables: .csv, .csv.gz, .tsv or .xlsx.", readable=False),
+]
+Rate = Annotated[float | None, typer.Option(metavar="HZ", help="Rows a second, for files without times.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]

@@ -1,0 +1,63 @@
+"""The `gesture-studio` command. Each command imports what it needs when it runs, so `--help` is instant."""
+
+from __future__ import annotations
+
+import io
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from gesture_db.errors import StudioError, StudioWarning
+from studio.cli import recognition, takes, window
+from studio.cli.output import tell
+
+
+class _Commands(TyperGroup):
+    """`gesture-studio [PROJECT]` is short for `gesture-studio open [PROJECT]`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not args or (args[0] not in self.commands and _is_project(Path(args[0]))):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+
+def _is_project(path: Path) -> bool:
+    """Any other word is more likely a mistyped command."""
+    return path.suffix == ".gestures" or len(path.parts) != 1 or path.is_dir()
+
+
+app = typer.Typer(
+    cls=_Commands,
+    help="Teach a computer your own gestures, and send cues when you do them.\n\n"
+    "With no command, or with only a PROJECT, the window opens.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command("open")(window.open_project)
+app.command("import")(takes.import_files)
+app.command()(takes.export)
+app.command()(takes.info)
+app.command()(recognition.train)
+app.command()(recognition.classify)
+app.command()(recognition.spot)
+
+
+def main(args: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A label in any script can be printed anywhere.
+    try:
+        with warnings.catch_warnings(action="ignore", category=StudioWarning):  # The commands print them.
+            app(args, prog_name="gesture-studio")
+    except StudioError as error:
+        tell(f"Error: {error}")
+        sys.exit(1)
+    except MemoryError:
+        tell("Error: There is not enough memory for this. Close other programs, or use smaller files.")
+        sys.exit(1)

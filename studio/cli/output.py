@@ -1,0 +1,78 @@
+"""What commands print. Results go to standard output; progress, warnings and errors to standard error."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from studio.sdk.jobs import Job
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+PLAIN_PROGRESS_STEPS = 10
+QUIET_S = 2.0  # Work that is over sooner leaves no progress in a log.
+
+
+def printable(text: str) -> str:
+    """Names come from files, and must not be able to steer the terminal."""
+    return _CONTROLS.sub(lambda control: repr(control[0])[1:-1], text)
+
+
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def tell(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def print_json(result: object) -> None:
+    print(json.dumps(result, default=float), flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [[" ".join(printable(str(cell)).split()) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    say("\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Job]:
+    """A bar on a terminal; in a log, a line for each tenth."""
+    if not sys.stderr.isatty():
+        yield _logged_job()
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = (
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=1)
+        yield Job(lambda fraction, step: bar.update(task, completed=fraction, description=printable(step)))
+
+
+def _logged_job() -> Job:
+    began, told = time.monotonic(), -1
+
+    def report(fraction: float, doing: str) -> None:
+        nonlocal told
+        step = int(fraction * PLAIN_PROGRESS_STEPS)
+        if step > told and time.monotonic() - began > QUIET_S:
+            told = step
+            tell(f"{fraction:4.0%} {doing}")
+
+    return Job(report)

@@ -1,0 +1,80 @@
+"""Commands that train a model, and try it on recordings."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from studio.cli.arguments import AsJson, ProjectPath, Rate, TableFiles
+from studio.cli.output import counted, print_json, print_table, progress, say
+
+if TYPE_CHECKING:
+    from gesture_db.takes import Take
+    from studio.sdk.models import Model
+
+CUE_FIELDS = ("label", "start", "end", "fired_at", "similarity")
+
+
+def train(
+    project: ProjectPath,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which model; at first auto, then the one chosen last.")
+    ] = None,
+) -> None:
+    """Learn a project's gestures, and store the model in it."""
+    from studio.app.project import Project
+
+    opened, began = Project.open(project), time.perf_counter()
+    with progress("Training") as job:
+        trained = opened.train(model, job)
+    learnt = sum(not take.muted and take.gesture is not None for take in opened.library.takes)
+    say(
+        f"Trained {opened.library.settings.model} on {counted(learnt, 'take')} of "
+        f"{counted(len(trained.labels), 'gesture')} in {time.perf_counter() - began:.1f} s."
+    )
+    if unlearnt := [name for name in opened.gestures if name not in trained.labels]:
+        say(f"Left out, for want of a take: {', '.join(unlearnt)}.")
+
+
+def classify(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json: AsJson = False) -> None:
+    """Name the likeliest gesture for each take in table files."""
+    model, takes = _model_and_takes(project, files, rate)
+    matches = [(take, model.classify(take)) for take in takes]
+    if as_json:
+        print_json([{"name": t.name, "label": m.label, "similarity": m.similarity} for t, m in matches])
+    else:
+        rows = ((_title(take), match.label, f"{match.similarity:.2f}") for take, match in matches)
+        print_table(("Take", "Gesture", "Similarity"), rows)
+
+
+def spot(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json: AsJson = False) -> None:
+    """List the cues that a recording would fire live."""
+    model, takes = _model_and_takes(project, files, rate)
+    cues = [(take, cue) for take in takes for cue in model.spot(take)]
+    if as_json:
+        print_json([{field: getattr(cue, field) for field in CUE_FIELDS} for _, cue in cues])
+    elif not cues:
+        say("No gesture would fire.")
+    else:
+        rows = (
+            (_title(take), cue.label, *(f"{getattr(cue, field):.2f}" for field in CUE_FIELDS[1:]))
+            for take, cue in cues
+        )
+        print_table(("Take", "Gesture", "Start (s)", "End (s)", "Fired (s)", "Similarity"), rows)
+
+
+def _model_and_takes(project: Path, files: list[Path], rate_hz: float | None) -> tuple[Model, list[Take]]:
+    from gesture_db.tables import read_takes
+    from studio.app.project import Project
+
+    opened = Project.open(project, recover=False)
+    takes = read_takes(*files, rate_hz=rate_hz)  # First, so that a bad file costs no training.
+    with progress("Loading the model") as job:
+        return opened.model(job), takes
+
+
+def _title(take: Take) -> str:
+    return " ".join(filter(None, (take.subject, take.label, take.name)))

@@ -1,0 +1,58 @@
+"""Commands that move takes in and out of a project, and list them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from studio.cli.arguments import AsJson, ProjectPath, Rate, TableFiles
+from studio.cli.output import counted, print_json, print_table, say, tell
+
+
+def import_files(project: ProjectPath, files: TableFiles, rate: Rate = None) -> None:
+    """Add table files to a project, creating it if need be."""
+    from gesture_db.records import BACKGROUND
+    from studio.app.project import Project
+
+    with Project.open_or_create(project) as opened:
+        imported = opened.import_files(*files, rate_hz=rate)
+    for warning in imported.warnings:
+        tell(f"Warning: {warning}")
+    gestures = imported.takes.keys() - {BACKGROUND}
+    of = [counted(len(gestures), "gesture")] * bool(gestures) + [BACKGROUND] * (BACKGROUND in imported.takes)
+    say(f"Imported {counted(sum(imported.takes.values()), 'take')} of {' and '.join(of)} into {project}.")
+
+
+def export(
+    project: ProjectPath,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ending in .csv, .csv.gz, .tsv or .xlsx.")],
+) -> None:
+    """Write a project's takes, as edited, to a table file."""
+    from studio.app.project import Project
+
+    for written in Project.open(project).export(file):
+        say(f"Wrote {written}.")
+
+
+def info(project: ProjectPath, as_json: AsJson = False) -> None:
+    """List a project's gestures and sensors."""
+    from gesture_db.errors import some_of
+    from studio.app.project import Project
+
+    summary = Project.open(project, recover=False).summary()
+    if as_json:
+        print_json(summary)
+        return
+    say(f"{project}: {counted(len(summary['gestures']), 'gesture')}, model {summary['model']}")
+    if summary["gestures"]:
+        print_table(("Gesture", "Takes"), summary["gestures"].items())
+    if summary["background"]:
+        say(f"Background: {counted(summary['background'], 'take')}")
+    if summary["muted"]:
+        say(f"Muted, and not learnt from: {counted(summary['muted'], 'take')}")
+    for role, channels in summary["sensors"].items():
+        say(f'Sensor "{role}", {counted(len(channels), "channel")}: {some_of(channels, 6)}')
+    if summary["interrupted"]:
+        say("A recording is in progress or was interrupted. Opening the project in the window recovers it.")
