@@ -95,6 +95,13 @@ def url_for(name: str, settings: Mapping[str, Any]) -> str:
     return f"{name}:{place}{'?' if query else ''}{query}"
 
 
+def describe_failure(url: str, error: Exception) -> str:
+    """A plugin's own message if it has one for users."""
+    if isinstance(error, StudioError):
+        return str(error)
+    return f"{url} failed ({type(error).__name__}: {error}). Check its connection and settings."
+
+
 def describe_plugins(kind: PluginKind) -> list[PluginInfo]:
     """Every installed plugin. A broken one is listed with its problem."""
     found = []

@@ -56,6 +56,10 @@ class SensorHost(ABC):
         """Declare a stream, or declare it anew. Bare names get kinds and body parts as a table's do."""
 
     @abstractmethod
+    def withdraw(self, role: str) -> None:
+        """A declared stream will send no more."""
+
+    @abstractmethod
     def now_s(self) -> float: ...
 
     @abstractmethod

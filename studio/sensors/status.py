@@ -25,3 +25,4 @@ class SensorStatus:
     streams: tuple[Stream, ...] = ()  # In the roles that they fill.
     rate_hz: float = 0.0  # Of its fastest stream.
     problem: str = ""  # With its remedy.
+    usable: bool = True  # False: the model needs channels that no sensor is giving.

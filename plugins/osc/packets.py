@@ -1,0 +1,51 @@
+"""Reading numbers from OSC packets, strictly.
+
+python-osc pads a cut-off number with zeros, and loops for ever on a bundle with a negative size.
+Neither will do for a port that anything may send to during a show.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from math import isfinite
+
+_BUNDLE = b"#bundle\0"
+_BUNDLE_HEAD = 16  # The marker and a time tag, which is ignored: senders' clocks are often wrong.
+_DEEPEST = 8
+_NUMBER_TAGS = b"fidh"
+
+
+def messages_in(packet: bytes, depth: int = 0) -> Iterator[bytes]:
+    """The packet itself, or each whole message of a bundle."""
+    if not packet.startswith(_BUNDLE):
+        yield packet
+        return
+    at = _BUNDLE_HEAD
+    while depth < _DEEPEST and at + 4 <= len(packet):
+        start = at + 4
+        at = start + int.from_bytes(packet[at:start], "big")
+        if at <= len(packet):
+            yield from messages_in(packet[start:at], depth + 1)
+
+
+def address_of(message: bytes) -> str:
+    return message.partition(b"\0")[0].decode(errors="replace")
+
+
+def numbers_in(message: bytes) -> tuple[float, ...] | None:
+    """None unless the message is whole, and holds finite numbers and nothing else."""
+    tags_at = _padded(message.find(b"\0"))
+    tags_end = message.find(b"\0", tags_at)
+    tags = message[tags_at + 1 : tags_end]
+    if message[tags_at : tags_at + 1] != b"," or tags_end < 0 or not tags or tags.strip(_NUMBER_TAGS):
+        return None
+    try:
+        numbers = struct.unpack(b">" + tags.replace(b"h", b"q"), message[_padded(tags_end) :])
+    except struct.error:
+        return None
+    return numbers if all(map(isfinite, numbers)) else None
+
+
+def _padded(terminator_at: int) -> int:
+    return (terminator_at // 4 + 1) * 4

@@ -1,0 +1,121 @@
+"""Sets up Gesture Studio in .venv, on a machine that has only Python, and then runs it.
+
+    python start.py demo [--headless]    open the studio on the demo show
+    python start.py test [PYTEST ARGS]   run the tests
+
+The first run downloads what is needed. Later runs start at once.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from studio.cli import desktop
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIP_INSTALL = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+OLDEST_PYTHON = (3, 11)
+TESTED_CPU_TORCH = "torch==2.13.0+cpu"
+CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+
+
+def main(arguments: list[str]) -> int:
+    command, *rest = arguments or [""]
+    if command not in ("demo", "test"):
+        print(__doc__)
+        return 0 if command in ("-h", "--help") else 2
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(f"Gesture Studio needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    return demo(rest) if command == "demo" else test(rest)
+
+
+def demo(options: list[str]) -> int:
+    if "--headless" not in options and not desktop.has_screen():
+        say("There is no screen here, so the demo will print its cues instead of opening a window.")
+        options = [*options, "--headless"]
+    if "--headless" not in options:
+        install_system_libraries(x11=desktop.uses_x11())
+    install(for_tests=False)
+    return run(PYTHON, "-m", "studio", "demo", *options)
+
+
+def test(options: list[str]) -> int:
+    install_system_libraries(x11=is_root())  # Only tests on a real X server need those, and they can skip.
+    install(for_tests=True)
+    return run(PYTHON, "-m", "pytest", *options)
+
+
+def install_system_libraries(*, x11: bool) -> None:
+    missing = desktop.missing_libraries(x11=x11)
+    command = desktop.install_command(missing)
+    if missing and command and is_root():
+        say("Installing the system libraries that the window needs...")
+        if command[0] == "apt-get":
+            os.environ["DEBIAN_FRONTEND"] = "noninteractive"
+            run("apt-get", "update", "-qq")
+        run(*command)
+        missing = desktop.missing_libraries(x11=x11)
+    if missing:
+        sys.exit(desktop.libraries_advice(missing))
+
+
+def install(*, for_tests: bool) -> None:
+    """Does nothing if .venv already has what this folder's setup.cfg asks for."""
+    wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "setup.cfg").read_bytes()).hexdigest()
+    stamps = [VENV / "installed-for-tests", VENV / "installed-for-demo"][: 1 if for_tests else 2]
+    if PYTHON.exists() and any(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
+        return
+    make_environment()
+    say("Installing Gesture Studio and its libraries into .venv. This takes a few minutes, once...")
+    if for_tests and sys.platform == "linux":
+        install_cpu_torch()
+    if run(*PIP_INSTALL, "--editable", ".[dev]" if for_tests else "."):
+        sys.exit("The installation failed; pip's reason is above. Check the connection, then try again.")
+    say("Compiling the recogniser...")
+    if run(PYTHON, "-c", "from studio.app.warm_up import warm_up; warm_up()"):
+        sys.exit("The recogniser could not be compiled; the reason is above. Delete .venv, then try again.")
+    stamps[-1].write_text(wanted)
+
+
+def make_environment() -> None:
+    if PYTHON.exists() and not run(PYTHON, "-m", "pip", "--version", quietly=True):
+        return
+    if run(sys.executable, "-m", "venv", "--clear", VENV):
+        sys.exit(f"Could not create {VENV}. On Debian or Ubuntu, first run: sudo apt-get install python3-venv")
+
+
+def install_cpu_torch() -> None:
+    """On Linux, PyPI's torch brings gigabytes of CUDA. pip's own sources are asked first, then PyTorch's."""
+    if not run(PYTHON, "-m", "pip", "show", "torch", quietly=True):
+        return
+    for source in ([TESTED_CPU_TORCH], ["torch", "--index-url", CPU_TORCH_INDEX]):
+        if not run(*PIP_INSTALL, "--no-deps", *source, quietly=True):
+            return
+    say("No CPU-only build of torch could be had, so the much larger general one is being installed.")
+
+
+def run(*command: str | Path, quietly: bool = False) -> int:
+    output = subprocess.DEVNULL if quietly else None
+    environment = {**os.environ, "PATH": f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}"}
+    return subprocess.call(command, cwd=ROOT, env=environment, stdout=output, stderr=output)
+
+
+def is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,109 @@
+"""The engine's own process, started by `EngineClient`. It ends when its standard input closes."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from math import inf
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread, Timer
+from typing import IO
+
+from gesture_db.errors import StudioError
+from studio.app.engine_link import Call, Mailbox, Ready, Reply, read_messages, write_message
+from studio.app.engine_service import EngineService
+from studio.stage.engine import Engine
+from studio.stage.events import Meters, Problem
+from studio.stage.promptness import favour_cues
+
+PREVIEW_EVERY_S = 1 / 60
+METERS_EVERY_S = 1 / 30
+STATUS_EVERY_S = 0.25
+ORPHAN_S = 3.0
+
+
+def main(project: Path) -> None:
+    incoming, outgoing = _take_over_pipes()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the parent's to act on.
+    outbox = Mailbox()
+    try:
+        service = EngineService(project, outbox.put)
+    except StudioError as error:
+        write_message(outgoing, Problem(str(error)))
+        return
+    calls: SimpleQueue[Call | None] = SimpleQueue()
+    with service.engine as engine:
+        Thread(target=_read, args=(incoming, service, calls), daemon=True).start()
+        Thread(target=_write, args=(outgoing, outbox), daemon=True).start()
+        Thread(target=_watch, args=(engine, outbox), daemon=True).start()
+        service.restore()
+        favour_cues()
+        outbox.put(engine.status())
+        outbox.put(Ready())
+        while call := calls.get():
+            reply = _answer(service, call)
+            outbox.put(engine.status())  # First, so that whoever gets the reply sees its effect.
+            if reply:
+                outbox.put(reply)
+
+
+def _take_over_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Moves the link off the standard streams, where a plugin's `print` would corrupt it."""
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(sys.stderr.fileno() if sys.stderr else nothing, 1)
+    return incoming, outgoing
+
+
+def _answer(service: EngineService, call: Call) -> Reply | None:
+    result, problem = None, ""
+    try:
+        result = getattr(service, call.method)(*call.arguments)
+    except StudioError as error:
+        problem = str(error)
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed", call.method)
+        problem = f"The engine could not do that ({error}). Try again, or open the project again."
+    return None if call.number is None else Reply(call.number, result, problem)
+
+
+def _read(pipe: IO[bytes], service: EngineService, calls: SimpleQueue[Call | None]) -> None:
+    for call in read_messages(pipe):
+        if call.method == "push":  # The pointer must not wait behind a model that is loading.
+            service.push(*call.arguments)
+        else:
+            calls.put(call)
+    calls.put(None)
+    Timer(ORPHAN_S, os._exit, (0,)).start()  # Even if a plugin hangs.
+
+
+def _write(pipe: IO[bytes], outbox: Mailbox) -> None:
+    """Only this thread waits for a frozen window; meanwhile the outbox sheds pictures and old rows."""
+    with suppress(OSError):
+        while True:
+            outbox.urgent.wait(PREVIEW_EVERY_S)
+            for message in outbox.take():
+                write_message(pipe, message)
+
+
+def _watch(engine: Engine, outbox: Mailbox) -> None:
+    shown, status_s = Meters({}), -inf
+    while True:
+        time.sleep(METERS_EVERY_S)
+        engine.tend()
+        if (meters := Meters(engine.meters())) != shown:
+            outbox.put(shown := meters)
+        if engine.clock.now_s() - status_s >= STATUS_EVERY_S:
+            status_s = engine.clock.now_s()
+            outbox.put(engine.status())
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
+    os._exit(0)  # Everything is closed, and threads that are blocked on the pipes would hold up the exit.

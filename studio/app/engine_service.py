@@ -1,0 +1,118 @@
+"""The calls that a client may make, carried out on an engine for one project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from gesture_db.errors import StudioError
+from gesture_db.takes import Take
+from studio.app.machine import SensorChoice, read_setup, write_setup
+from studio.app.project import Project
+from studio.app.stored_model import read_model
+from studio.sdk.discovery import PluginKind
+from studio.sdk.outputs import Cue
+from studio.sdk.plugin import PluginInfo, describe_plugins, plugin_from_url
+from studio.stage.engine import Engine, Report
+from studio.stage.events import Problem, Recorded
+
+KEEP_S = 300.0
+
+
+class EngineService:
+    """`EngineClient` says what each call does. It writes nothing to the project but journals."""
+
+    def __init__(self, project: Path, report: Callable[[Report], None]) -> None:
+        self.engine = Engine(report, keep_s=KEEP_S)
+        self._report = report
+        self._project = Project.open(project, recover=False)
+        self._library = self._project.library
+        self._setup = read_setup(self._library.manifest.id)
+        self._playing = ""  # The fingerprint of the engine's model.
+        self._pushed: dict[str, Sequence[float]] = {}  # By plugin, for a sensor that is added later.
+
+    def restore(self) -> None:
+        """As it was left on this machine. What can't be restored is reported, and the rest still is."""
+        setup = self._setup
+        self.engine.expect(self._library.streams)
+        self.engine.arm(setup.armed)
+        steps: list[Callable[[], object]] = [partial(self.engine.set_destinations, setup.destinations)]
+        steps += [partial(self.engine.add_sensor, sensor.url, sensor.role) for sensor in setup.sensors]
+        for step in (*steps, self.load_model):
+            try:
+                step()
+            except StudioError as error:
+                self._report(Problem(str(error)))
+
+    def plugins(self, kind: PluginKind) -> list[PluginInfo]:
+        return describe_plugins(kind)
+
+    def add_sensor(self, url: str, role: str | None) -> str:
+        sensor = plugin_from_url("sensor", url)
+        for runner in self.engine.sensors:
+            if runner.sensor == sensor and role in (None, runner.role):
+                return runner.id
+        added = self.engine.add_sensor(url, role, sensor)
+        if added.plugin in self._pushed:
+            added.push(self._pushed[added.plugin])
+        self._remember_sensors()
+        return added.id
+
+    def remove_sensor(self, sensor: str) -> None:
+        self.engine.remove_sensor(sensor)
+        self._remember_sensors()
+
+    def push(self, plugin: str, values: Sequence[float]) -> None:
+        self._pushed[plugin] = values
+        for runner in self.engine.sensors:
+            if runner.plugin == plugin:
+                runner.push(values)
+
+    def recent(self, start_s: float, end_s: float) -> Take:
+        return self.engine.recent(max(start_s, self.engine.clock.now_s() - KEEP_S), end_s)
+
+    def start_recording(self, label: str) -> Path:
+        return self.engine.start_recording(self._library.journal_folder, label)
+
+    def stop_recording(self) -> Recorded:
+        return self.engine.stop_recording()
+
+    def listen(self, listening: bool) -> None:
+        self.engine.listen(listening)
+
+    def load_model(self) -> bool:
+        self._library.refresh()
+        self.engine.expect(self._library.streams)
+        if not any(take.gesture and not take.muted for take in self._library.takes):
+            self.engine.set_model(None)
+            self._playing = ""
+            return True
+        recogniser, trained_from = self._project.recogniser(self._library.settings.model)
+        if trained_from != self._playing:  # Swapping for the same model would lose a gesture in progress.
+            if (model := read_model(self._library.model_file, recogniser, trained_from)) is None:
+                return False
+            self.engine.set_model(model)
+            self._playing = trained_from
+        return True
+
+    def set_destinations(self, urls: Sequence[str]) -> None:
+        self.engine.set_destinations(urls)
+        self._remember(destinations=urls)
+
+    def arm(self, armed: bool) -> None:
+        self.engine.arm(armed)
+        self._remember(armed=armed)
+
+    def test_cue(self, label: str) -> None:
+        self.engine.send(Cue(label, 1.0))
+
+    def _remember_sensors(self) -> None:
+        self._remember(sensors=[SensorChoice(url=s.url, role=s.role) for s in self.engine.sensors])
+
+    def _remember(self, **fields: object) -> None:
+        self._setup = self._setup.changed(**fields)
+        try:
+            write_setup(self._library.manifest.id, self._setup)
+        except StudioError as error:
+            self._report(Problem(f"This choice will be forgotten when the studio closes. {error}"))

@@ -1,0 +1,52 @@
+"""What belongs to this computer and not to a project: its sensors, its destinations, and arming."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from platformdirs import user_config_path
+from pydantic import ValidationError
+
+from gesture_db.files import replacing, writing
+from gesture_db.records import Stored
+
+DEFAULT_SENSOR = "osc://127.0.0.1:6448"
+DEFAULT_DESTINATION = "osc://127.0.0.1:12000"
+
+
+class SensorChoice(Stored):
+    url: str
+    role: str | None = None
+
+
+class Setup(Stored):
+    """How one project is wired up here."""
+
+    sensors: tuple[SensorChoice, ...] = ()
+    destinations: tuple[str, ...] = (DEFAULT_DESTINATION,)
+    armed: bool = False
+
+
+def machine_folder() -> Path:
+    return Path(os.environ.get("GESTURE_STUDIO_HOME") or user_config_path("gesture-studio", appauthor=False))
+
+
+def read_setup(project_id: str) -> Setup:
+    """A project that is new here, or whose file is damaged, has no sensors and is disarmed."""
+    try:
+        return Setup.model_validate_json(_file(project_id).read_bytes())
+    except (OSError, ValidationError):
+        return Setup()
+
+
+def write_setup(project_id: str, setup: Setup) -> None:
+    file = _file(project_id)
+    with writing(file):
+        file.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(file) as aside:
+        aside.write_text(setup.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _file(project_id: str) -> Path:
+    return machine_folder() / "setups" / f"{project_id}.json"

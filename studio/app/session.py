@@ -1,0 +1,103 @@
+"""A project open for editing: one writer, every command saved at once, and each one undoable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from itertools import zip_longest
+from typing import Concatenate, Generic, ParamSpec, TypeVar
+
+from gesture_db.library import Library
+from gesture_db.records import Manifest, Record, Settings
+from studio.app.project import Project
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Command(Generic[T]):
+    title: str  # As the Edit menu shows it, after "Undo".
+    run: Callable[[Library], T]
+
+
+def command(title: str) -> Callable[[Callable[Concatenate[Library, P], T]], Callable[P, Command[T]]]:
+    """Makes a command of a function that saves records. Its inverse is whatever those records replaced."""
+
+    def decorate(function: Callable[Concatenate[Library, P], T]) -> Callable[P, Command[T]]:
+        @wraps(function)
+        def bind(*args: P.args, **kwargs: P.kwargs) -> Command[T]:
+            return Command(title, lambda library: function(library, *args, **kwargs))
+
+        return bind
+
+    return decorate
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    before: tuple[Record, ...]
+    after: tuple[Record, ...]
+
+
+class Session:
+    """Holds the project's lock until closed, so a second session gets `ProjectBusyError`."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.library = project, project.library
+        self.library.claim()
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
+
+    def close(self) -> None:
+        self.library.release()
+
+    @property
+    def undo_title(self) -> str | None:
+        return next((step.title for step in self._done[-1:]), None)
+
+    @property
+    def redo_title(self) -> str | None:
+        return next((step.title for step in self._undone[-1:]), None)
+
+    def do(self, command: Command[T]) -> T:
+        with self.library.editing():
+            before = self.library.manifest
+            result = command.run(self.library)
+            if changes := _changes(before, self.library.manifest):
+                self._done.append(Step(command.title, *zip(*changes, strict=True)))
+                self._undone.clear()
+        return result
+
+    def undo(self) -> Step | None:
+        return self._move(self._done, self._undone, lambda step: step.before)
+
+    def redo(self) -> Step | None:
+        return self._move(self._undone, self._done, lambda step: step.after)
+
+    def _move(
+        self, source: list[Step], target: list[Step], records: Callable[[Step], tuple[Record, ...]]
+    ) -> Step | None:
+        with self.library.editing():
+            if not source:
+                return None
+            self.library.save(*records(source[-1]))  # First, so that a failed save can be tried again.
+            target.append(source.pop())
+            return target[-1]
+
+
+def _changes(before: Manifest, after: Manifest) -> list[tuple[Record, Record]]:
+    """Each changed record, old and new. Tables only grow, and keep their order."""
+    tables = [name for name, rows in after if name in Manifest.model_fields and isinstance(rows, tuple)]
+    return [
+        (old or _absent(new), new)
+        for table in tables
+        for old, new in zip_longest(getattr(before, table), getattr(after, table))
+        if old is not new and old != new
+    ]
+
+
+def _absent(record: Record) -> Record:
+    return Settings() if isinstance(record, Settings) else record.model_copy(update={"deleted": True})

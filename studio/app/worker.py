@@ -1,0 +1,177 @@
+"""A child process that runs our functions, so that their imports and arithmetic never stall the caller."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any, TypeVar
+
+from gesture_db.errors import StudioError
+from studio.sdk.jobs import CancelledError, Job
+
+T = TypeVar("T")
+
+CHECK_EVERY_S = 0.05
+GRACE_S = 2.0  # A cancelled call that goes on for longer than this is ended with its process.
+NICENESS = 10
+_CANCEL = "cancel"
+
+
+class Worker:
+    """One call at a time. The process starts on first use, again after a crash, and ends with its parent."""
+
+    def __init__(self, *, low_priority: bool = False) -> None:
+        self._low_priority = low_priority
+        self._process: subprocess.Popen[bytes] | None = None
+        self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        self._closed = False
+
+    def call(self, function: Callable[..., T], *args: object, job: Job | None = None) -> T:
+        """Blocks until `function(*args, job)` returns there. Progress and cancelling pass through `job`."""
+        job = job or Job()
+        progress = (0.0, "")
+        job.report(*progress)
+        self._start()
+        self._send((function, args))
+        while True:
+            try:
+                kind, content = self._replies.get(timeout=CHECK_EVERY_S)
+            except Empty:
+                kind, content = "progress", progress
+            if kind == "result":
+                return content
+            if kind == "problem":
+                raise StudioError(content)
+            if kind == "ended":
+                self._stop()
+                if self._closed:
+                    raise CancelledError
+                raise StudioError(
+                    "The work stopped unexpectedly, perhaps for lack of memory. Your takes are safe. Try again."
+                )
+            progress = content
+            try:
+                job.report(*progress)
+            except CancelledError:
+                self._abandon()
+                raise
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _start(self) -> None:
+        if self._closed:
+            raise CancelledError
+        if self._process:
+            return
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS * self._low_priority
+        self._process = subprocess.Popen(
+            # -P: a folder called `studio` where the user happens to stand is not this program.
+            [sys.executable, "-P", "-m", __name__, str(NICENESS * self._low_priority)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # One core stays free for cues and the window.
+            env={"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) - 1)), **os.environ},
+            creationflags=flags,
+            start_new_session=True,  # Ctrl+C in a terminal is for the parent to handle.
+        )
+        self._replies = SimpleQueue()
+        Thread(target=_read_replies, args=(self._process.stdout, self._replies), daemon=True).start()
+
+    def _send(self, message: object) -> None:
+        # If the process has gone, the reader says so.
+        if (process := self._process) and process.stdin:
+            with suppress(OSError, ValueError):
+                _write(process.stdin, message)
+
+    def _abandon(self) -> None:
+        self._send(_CANCEL)
+        deadline_s = time.monotonic() + GRACE_S
+        with suppress(Empty):
+            while (kind := self._replies.get(timeout=max(0, deadline_s - time.monotonic()))[0]) != "ended":
+                if kind != "progress":
+                    return
+        self._stop()
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process and process.stdin:
+            process.kill()
+            with suppress(OSError):
+                process.stdin.close()
+            process.wait()
+
+
+def _write(pipe: IO[bytes], message: object) -> None:
+    # Both ends are this program: nothing from a file or the network is ever unpickled.
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def _read_replies(pipe: IO[bytes], replies: SimpleQueue[tuple[str, Any]]) -> None:
+    try:
+        with pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                replies.put(pickle.load(pipe))
+    finally:
+        replies.put(("ended", None))
+
+
+def _serve() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's `print` must not land among the replies.
+    calls: SimpleQueue[tuple[Callable[..., object], tuple[object, ...], Job]] = SimpleQueue()
+    reported_s = 0.0
+
+    def report(fraction: float, doing: str) -> None:
+        nonlocal reported_s
+        if time.monotonic() - reported_s > CHECK_EVERY_S:
+            reported_s = time.monotonic()
+            _write(replies, ("progress", (fraction, doing)))
+
+    def listen() -> None:
+        job = Job()
+        try:
+            with suppress(EOFError):
+                while True:
+                    if (message := pickle.load(sys.stdin.buffer)) == _CANCEL:
+                        job.cancel()
+                    else:
+                        calls.put((*message, job := Job(report)))
+        finally:
+            os._exit(0)
+
+    Thread(target=listen, daemon=True).start()
+    while True:
+        function, args, job = calls.get()
+        try:
+            _write(replies, ("result", function(*args, job)))
+        except StudioError as error:
+            _write(replies, ("problem", str(error)))
+        except Exception as error:
+            traceback.print_exc()
+            _write(replies, ("problem", fault_message(error)))
+
+
+def fault_message(error: BaseException) -> str:
+    return (
+        f"Something went wrong inside Gesture Studio ({type(error).__name__}: {error}). "
+        "Your takes are safe. Try again, and report it if it happens again."
+    )
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(int(sys.argv[1]))
+    _serve()

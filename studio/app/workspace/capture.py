@@ -1,0 +1,243 @@
+"""Recording for someone far from the screen: count in, count the repetitions, stop, and keep them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from math import ceil, inf
+from pathlib import Path
+
+from gesture_db import journal
+from gesture_db.records import GestureRecord, new_id
+from gesture_db.takes import Take
+from studio.app import analysis, commands
+from studio.app.commands import Footage
+from studio.app.engine_client import Died, EngineEvent, Recorded
+from studio.app.take_commands import Range
+from studio.app.workspace.desk import Desk, Topic, count_of
+from studio.app.workspace.live import Live
+from studio.app.workspace.preferences import Preferences
+from studio.app.workspace.tasks import Lane
+from studio.app.workspace.video import Filmer
+
+LOOK_EVERY_S = 0.4
+REST_S = 1.5  # After the last repetition, before recording stops by itself.
+KEPT_S = 120.0  # What "Keep that" reaches back over.
+
+
+class Phase(Enum):
+    IDLE = auto()
+    COUNTING_IN = auto()
+    RECORDING = auto()
+    KEEPING = auto()
+
+
+class Sound(Enum):
+    TICK = auto()
+    GO = auto()
+    COUNTED = auto()
+    DONE = auto()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a recording is for."""
+
+    gesture: GestureRecord | None  # None: background, which is kept whole.
+    repetitions: int | None = None  # None: until it is stopped.
+    replaces: str = ""  # A take's id.
+    part: Range | None = None  # Of that take; None: all of it.
+
+
+class Capture:
+    def __init__(self, desk: Desk, live: Live, filmer: Filmer, preferences: Preferences) -> None:
+        self._desk, self._live, self._filmer, self._preferences = desk, live, filmer, preferences
+        self._engine = live.engine
+        self.phase = Phase.IDLE
+        self.plan = Plan(None)
+        self.count_in = 0
+        self.counted = 0  # Repetitions so far.
+        self.sounds: list[Sound] = []  # For the window to play and clear.
+        self._starts_s = 0.0
+        self._looked_s = inf
+        self._recording = ""
+        desk.tasks.run(Lane.ANSWERS, analysis.prepare)
+
+    @property
+    def seconds(self) -> float:
+        return max(0.0, self._engine.now_s() - self._starts_s)
+
+    @property
+    def is_live(self) -> bool:
+        return self.phase in (Phase.COUNTING_IN, Phase.RECORDING)
+
+    def start(self, plan: Plan) -> None:
+        if self.phase is not Phase.IDLE:
+            return
+        if not self._live.is_sensing:
+            self._desk.complain("No sensor is sending movement. Add or check one on the Sensors page.")
+            return
+        self.plan, self.counted, self.count_in = plan, 0, 0
+        # With the mouse, the performer is at the screen and ready already.
+        self._starts_s = self._engine.now_s() + (0 if self._live.only_mouse else self._preferences.count_in_s)
+        self._live.ask(self._engine.listen(False))
+        self._desk.dismiss()
+        self._enter(Phase.COUNTING_IN)
+        self.update()
+
+    def stop(self) -> None:
+        if self.phase is Phase.RECORDING:
+            self._enter(Phase.KEEPING, Sound.DONE)
+            self._live.ask(self._engine.stop_recording(), self._read, self._failed)
+        else:
+            self.cancel()
+
+    def cancel(self) -> None:
+        if self.phase is Phase.RECORDING:
+            self._live.ask(self._engine.stop_recording(), self._discard)
+        if self.is_live:
+            self._finish()
+
+    def keep_that(self, gesture: GestureRecord) -> None:
+        """Make takes of what was done in the last minutes, with no recording running."""
+
+        def got(seen: Take) -> None:
+            footage = Footage(seen.shifted(-seen.start_s), new_id())
+            self._film_then_keep(footage, seen.start_s, seen.start_s, lambda: None)
+
+        if self.phase is Phase.IDLE:
+            self.plan, self.counted = Plan(gesture), 0
+            self._enter(Phase.KEEPING)
+            self._live.ask(self._engine.recent(self._engine.now_s() - KEPT_S), got, self._failed)
+
+    def handle(self, event: EngineEvent) -> None:
+        if isinstance(event, Died) and self.is_live:
+            self._finish()
+
+    def update(self) -> None:
+        now_s = self._engine.now_s()
+        if self.phase is Phase.COUNTING_IN:
+            if now_s >= self._starts_s:
+                self._begin()
+            elif (count := ceil(self._starts_s - now_s)) != self.count_in:
+                self.count_in = count
+                self._enter(Phase.COUNTING_IN, Sound.TICK)
+        elif self.phase is Phase.RECORDING and now_s > self._looked_s + LOOK_EVERY_S:
+            self._look(now_s)
+
+    def _begin(self) -> None:
+        def begun(path: Path) -> None:
+            self._recording, self._looked_s = path.stem, self._starts_s
+
+        self._starts_s, self._looked_s = self._engine.now_s(), inf
+        self._enter(Phase.RECORDING, Sound.GO)
+        label = self.plan.gesture.name if self.plan.gesture else ""
+        self._live.ask(self._engine.start_recording(label), begun, self._failed)
+
+    def _look(self, now_s: float) -> None:
+        """Save the video so far, and count the repetitions."""
+        recording = self._recording
+
+        def count(seen: Take) -> None:
+            self._desk.tasks.run(
+                Lane.ANSWERS, analysis.repetitions, seen, None, then=lambda found: counted(found, seen.end_s)
+            )
+
+        def counted(found: list[Range], seen_to_s: float) -> None:
+            if self.phase is Phase.RECORDING and self._recording == recording:
+                self._looked_s = now_s
+                self._counted(found, seen_to_s)
+
+        self._filmer.save(recording, max(self._starts_s, self._looked_s - REST_S), now_s, self._starts_s)
+        self._looked_s = now_s
+        if self.plan.repetitions:
+            self._looked_s = inf  # Until the answer comes.
+            self._live.ask(self._engine.recent(self._starts_s), count)
+        self._desk.changed(Topic.CAPTURE)
+
+    def _counted(self, found: list[Range], seen_to_s: float) -> None:
+        finished = sum(end_s < seen_to_s - LOOK_EVERY_S for _, end_s in found)
+        if finished > self.counted:
+            self.sounds.append(Sound.COUNTED)
+        self.counted = finished
+        self._desk.changed(Topic.CAPTURE)
+        if finished >= (self.plan.repetitions or inf) and found[-1][1] < seen_to_s - REST_S:
+            self.stop()
+
+    def _read(self, recorded: Recorded) -> None:
+        def read(clip: Take) -> None:
+            footage = Footage(clip, recorded.path.stem)
+            zero_s = recorded.start_s or self._starts_s
+            self._film_then_keep(footage, self._starts_s, zero_s, lambda: self._discard_journal(recorded))
+
+        self._desk.tasks.run(Lane.READING, journal.read_journal, recorded.path, then=read, failed=self._failed)
+
+    def _film_then_keep(self, footage: Footage, since_s: float, zero_s: float, tidy: Callable[[], None]) -> None:
+        def find() -> None:
+            if self.plan.gesture is None:
+                keep([(footage.clip.start_s, footage.clip.end_s)])
+            else:
+                expected = 1 if self.plan.replaces else None
+                self._desk.tasks.run(
+                    Lane.ANSWERS, analysis.repetitions, footage.clip, expected, then=keep, failed=lambda _: keep([])
+                )
+
+        def keep(found: list[Range]) -> None:
+            self._keep(footage, found, tidy)
+
+        if max(map(len, footage.clip.tracks), default=0) < 2:
+            tidy()
+            self._failed("No movement arrived, so there is nothing to keep. Check the sensor and try again.")
+        else:
+            self._filmer.save(footage.recording or "", since_s, inf, zero_s, find)
+
+    def _keep(self, footage: Footage, found: list[Range], tidy: Callable[[], None]) -> None:
+        plan, whole = self.plan, (footage.clip.start_s, footage.clip.end_s)
+        if plan.replaces and found:
+            if plan.part:
+                command = commands.replace_part(plan.replaces, plan.part, footage, found[0])
+            else:
+                command = commands.replace_take(plan.replaces, footage, found[0])
+        else:
+            command = commands.keep_takes(footage, plan.gesture, found or [whole], muted=not found)
+
+        def kept(takes: list[str]) -> None:
+            tidy()
+            self._finish()
+            self._desk.select_take(takes[0])
+            if not found:
+                self._desk.complain(
+                    "No clear movement was found, so the recording is kept muted. "
+                    "Record again with a short rest between repetitions, or trim it on the Edit page."
+                )
+            elif plan.replaces:
+                self._desk.tell_done(f"{'That part' if plan.part else 'The take'} is recorded again.")
+            elif plan.gesture:
+                self._desk.tell_done(f"Kept {count_of(len(takes), 'take')} of “{plan.gesture.name}”.")
+            else:
+                self._desk.tell_done(f"Kept {footage.clip.seconds:.0f} seconds that should fire nothing.")
+
+        self._desk.do(command, kept, self._failed)
+
+    def _discard(self, recorded: Recorded) -> None:
+        self._discard_journal(recorded)
+        self._filmer.discard(recorded.path.stem)
+
+    def _discard_journal(self, recorded: Recorded) -> None:
+        self._desk.tasks.run(Lane.EDITS, journal.discard, recorded.path)
+
+    def _failed(self, problem: str) -> None:
+        """Any journal stays, to be recovered when the project is next opened."""
+        self._finish()
+        self._desk.complain(problem)
+
+    def _finish(self) -> None:
+        self._recording = ""
+        self._live.ask(self._engine.listen(True), failed=lambda _: None)
+        self._enter(Phase.IDLE)
+
+    def _enter(self, phase: Phase, sound: Sound | None = None) -> None:
+        self.phase = phase
+        self.sounds += [sound] if sound else []
+        self._desk.changed(Topic.CAPTURE)

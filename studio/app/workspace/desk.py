@@ -1,0 +1,181 @@
+"""What every part of a workspace shares: the session, the selection, and a way to say what changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import TypeVar
+
+from gesture_db.body import BodyPart
+from gesture_db.library import Library
+from gesture_db.records import BACKGROUND, GestureRecord, Settings, TakeRecord
+from studio.app.session import Command, Session, Step
+from studio.app.workspace.tasks import Lane, Tasks
+
+T = TypeVar("T")
+
+
+class Topic(Flag):
+    """What has changed, and so what to draw again."""
+
+    NOTHING = 0
+    PROJECT = auto()
+    SELECTION = auto()
+    SKETCHES = auto()
+    LEARNING = auto()
+    SENSORS = auto()
+    MOVEMENT = auto()  # Live rows, pictures and meters.
+    LOG = auto()
+    CAPTURE = auto()
+    EDITOR = auto()
+    PLAYHEAD = auto()
+    NOTICE = auto()
+
+
+EVERYTHING = ~Topic.NOTHING
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    problem: bool = False
+    offer: str = ""  # The name of a button that does `action`.
+    action: Callable[[], object] | None = None
+
+
+class Desk:
+    """Commands run off the caller's thread. What is read here changes only between polls."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self.library, self.path = session, session.library, session.library.path
+        self.tasks = Tasks(self.complain)
+        self.notice: Notice | None = None
+        self.selected = ""  # A gesture's id, BACKGROUND, or nothing: a gesture yet to be recorded.
+        self.draft = GestureRecord(name="?")  # The choices made for that one.
+        self._selected_take = ""
+        self._topics = EVERYTHING
+        self._read()
+        self.select(next(iter(self.gestures), ""))
+
+    def _read(self) -> None:
+        self.manifest = self.library.manifest
+        self.settings: Settings = self.library.settings
+        self.gestures = {gesture.id: gesture for gesture in self.library.gestures}
+        self.takes = {take.id: take for take in self.library.takes}
+        self.takes_of: dict[str, list[TakeRecord]] = {owner: [] for owner in (*self.gestures, BACKGROUND)}
+        for take in self.takes.values():
+            self.takes_of.setdefault(take.gesture or BACKGROUND, []).append(take)
+
+    @property
+    def gesture(self) -> GestureRecord | None:
+        """The selected gesture, or the draft of a new one. None for background."""
+        return None if self.selected == BACKGROUND else self.gestures.get(self.selected, self.draft)
+
+    @property
+    def parts(self) -> frozenset[BodyPart]:
+        return frozenset(self.gesture.parts if self.gesture else ())
+
+    @property
+    def shown_takes(self) -> list[TakeRecord]:
+        return self.takes_of.get(self.selected, [])
+
+    @property
+    def take(self) -> TakeRecord | None:
+        return self.takes.get(self._selected_take)
+
+    @property
+    def can_learn(self) -> bool:
+        return any(take.gesture and not take.muted for take in self.takes.values())
+
+    def named(self, name: str) -> GestureRecord | None:
+        name = " ".join(name.split())
+        return next((gesture for gesture in self.gestures.values() if gesture.name == name), None)
+
+    def select(self, gesture: str) -> None:
+        if gesture != self.selected:
+            self.selected = gesture
+            self._selected_take = next((take.id for take in self.shown_takes), "")
+            self.changed(Topic.SELECTION)
+
+    def select_take(self, take: str) -> None:
+        if take in self.takes and take != self._selected_take:
+            self.selected, self._selected_take = self.takes[take].gesture or BACKGROUND, take
+            self.changed(Topic.SELECTION)
+
+    def do(
+        self,
+        command: Command[T],
+        then: Callable[[T], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        def done(result: T) -> None:
+            self._catch_up()
+            if then:
+                then(result)
+
+        self.tasks.run(Lane.EDITS, self.session.do, command, then=done, failed=failed)
+
+    def undo(self) -> None:
+        self.tasks.run(Lane.EDITS, self.session.undo, then=lambda step: self._show_step("Undone", step))
+
+    def redo(self) -> None:
+        self.tasks.run(Lane.EDITS, self.session.redo, then=lambda step: self._show_step("Redone", step))
+
+    def recover(self) -> None:
+        """Keep a recording that the engine left unfinished."""
+        self.do(Command("Recover recording", Library.recover))
+
+    def tell(self, text: str, offer: str = "", action: Callable[[], object] | None = None) -> None:
+        self.notice = Notice(text, False, offer, action)
+        self.changed(Topic.NOTICE)
+
+    def tell_done(self, text: str) -> None:
+        self.tell(text, "Undo", self.undo)
+
+    def complain(self, text: str, offer: str = "", action: Callable[[], object] | None = None) -> None:
+        self.notice = Notice(text, True, offer, action)
+        self.changed(Topic.NOTICE)
+
+    def dismiss(self) -> None:
+        self.notice = None
+        self.changed(Topic.NOTICE)
+
+    def changed(self, topics: Topic) -> None:
+        self._topics |= topics
+
+    def has_changed(self, topics: Topic) -> bool:
+        return bool(self._topics & topics)
+
+    def take_topics(self) -> Topic:
+        topics, self._topics = self._topics, Topic.NOTHING
+        return topics
+
+    def _catch_up(self) -> None:
+        if self.library.manifest is self.manifest:
+            return
+        place = self.shown_takes.index(self.take) if self.take in self.shown_takes else 0
+        self._read()
+        if self.notice and self.notice.action == self.undo:
+            self.dismiss()  # It would now undo something else.
+        if self.selected and self.selected not in self.takes_of:
+            self.select(next(iter(self.gestures), ""))
+        if self.take not in self.shown_takes:
+            remaining = self.shown_takes
+            self._selected_take = remaining[min(place, len(remaining) - 1)].id if remaining else ""
+        self.changed(Topic.PROJECT | Topic.SELECTION)
+
+    def _show_step(self, verb: str, step: Step | None) -> None:
+        """Go to what was changed, so that nothing is undone out of sight."""
+        self._catch_up()
+        if step:
+            touched = [record.id for record in step.after]
+            if take := next((own for own in touched if own in self.takes), None):
+                self.select_take(take)
+            elif gesture := next((own for own in touched if own in self.gestures), None):
+                self.select(gesture)
+            self.tell(f"{verb}: {step.title.lower()}.")
+
+
+def count_of(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -1,0 +1,330 @@
+"""The timeline's state and actions: one take, within the whole clip that it was cut from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gesture_db.library import Library
+from gesture_db.records import BACKGROUND, Cut, Span, TakeRecord
+from gesture_db.takes import Floats, Take
+from studio.app import analysis, take_commands
+from studio.app.take_commands import Range, overlap, range_of
+from studio.app.workspace.desk import Desk, Topic, count_of
+from studio.app.workspace.tasks import Lane, Task
+from studio.app.workspace.video import Video, open_video
+
+MARGIN_S = 0.4  # Played before and after a take, to show what its trim leaves out.
+
+
+@dataclass(frozen=True)
+class Flaw:
+    start_s: float
+    end_s: float
+    role: str
+    empty: bool  # Nothing was tracked; otherwise, the tracking jumped.
+
+
+@dataclass(frozen=True, eq=False)
+class Reel:
+    """A clip, with all that is worked out from it."""
+
+    clip: Take
+    strengths: tuple[Floats, ...]  # For each track, from 0 to 1.
+    flaws: tuple[Flaw, ...]
+    video: Video | None
+
+    @property
+    def frames_s(self) -> Floats:
+        """Stepping follows the slowest sensor, so that every step shows something new."""
+        return min((track.times_s for track in self.clip.tracks), key=len)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What a preview shows."""
+
+    reel: Reel
+    at_s: float
+    shown: Range  # Trails and traces keep within this.
+    cuts: tuple[Cut, ...] = ()
+    remark: str = ""
+
+
+class Editor:
+    def __init__(self, desk: Desk, now_s: Callable[[], float]) -> None:
+        self._desk, self._now_s = desk, now_s
+        self.take: TakeRecord | None = None
+        self.reel: Reel | None = None
+        self.problem = ""
+        self.playhead_s = 0.0
+        self.selection: Range | None = None
+        self.playing = False
+        self.looping = True
+        self.proposals: list[Range] = []  # The marked repetition comes first.
+        self.proposing: Task | None = None
+        self._reels: dict[tuple[str, int], Reel] = {}
+        self._loading: Task | None = None
+        self._played_s = 0.0
+
+    def update(self) -> None:
+        if self._desk.take is not self.take:
+            self._open(self._desk.take)
+        if self.playing:
+            now_s = self._now_s()
+            self._advance(now_s - self._played_s)
+            self._played_s = now_s
+
+    @property
+    def siblings(self) -> list[TakeRecord]:
+        """The gesture's takes that lie in this clip."""
+        key = self.take and _key(self.take.span)
+        return [take for take in self._desk.shown_takes if _key(take.span) == key]
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        """Those that the take still has."""
+        if not (self.take and self.reel):
+            return []
+        own, cuts = range_of(self.take), self.take.cuts
+        return [
+            flaw
+            for flaw in self.reel.flaws
+            if overlap((flaw.start_s, flaw.end_s), own)
+            and not any(cut.start_s <= flaw.start_s and flaw.end_s <= cut.end_s for cut in cuts)
+        ]
+
+    @property
+    def frame(self) -> int:
+        """The number of the frame under the playhead, from 0."""
+        return max(0, int(np.searchsorted(self.reel.frames_s, self.playhead_s, "right")) - 1) if self.reel else 0
+
+    @property
+    def target(self) -> Range:
+        """What an edit applies to: the selection, or else the frame under the playhead."""
+        if self.selection or not self.reel:
+            return self.selection or (0.0, 0.0)
+        frames_s, frame = self.reel.frames_s, self.frame
+        next_s = frames_s[frame + 1] if frame + 1 < len(frames_s) else frames_s[frame]
+        return float(frames_s[frame]), float(max(frames_s[frame], np.nextafter(next_s, -np.inf)))
+
+    @property
+    def cut_at_target(self) -> bool:
+        target = self.target
+        return bool(self.take and any(overlap((c.start_s, c.end_s), target) for c in self.take.cuts))
+
+    def original(self) -> Moment | None:
+        return self.reel and self.take and Moment(self.reel, self.playhead_s, self._around(self.take))
+
+    def edited(self) -> Moment | None:
+        """In step with the original. Where the take has no frames, it rests on the last that it had."""
+        if not (self.take and self.reel):
+            return None
+        own, at_s, cuts = range_of(self.take), self.playhead_s, self.take.cuts
+        if not own[0] <= at_s <= own[1]:
+            return Moment(self.reel, min(max(at_s, own[0]), own[1]), own, cuts, "Trimmed off")
+        cut = next((cut for cut in cuts if cut.start_s <= at_s <= cut.end_s), None)
+        if cut is None:
+            return Moment(self.reel, at_s, own, cuts)
+        if (new := cut.replacement) and (reel := self._reels.get(_key(new))):
+            share = (at_s - cut.start_s) / (cut.end_s - cut.start_s or 1)
+            at_s = new.start_s + share * (new.end_s - new.start_s)
+            return Moment(reel, at_s, (new.start_s, new.end_s), (), "Recorded again")
+        return Moment(self.reel, float(np.nextafter(cut.start_s, -np.inf)), own, cuts, "Deleted")
+
+    def seek(self, at_s: float) -> None:
+        self.playhead_s = self._within_clip(at_s)
+        self._desk.changed(Topic.PLAYHEAD)
+
+    def step(self, frames: int, *, selecting: bool = False) -> None:
+        if not self.reel:
+            return
+        self.pause()
+        anchor_s = self.playhead_s
+        if self.selection:
+            anchor_s = max(self.selection, key=lambda end_s: abs(end_s - self.playhead_s))
+        frames_s = self.reel.frames_s
+        there = np.searchsorted(frames_s, frames_s[self.frame], "right") - 1 if frames > 0 else self.frame
+        # Rows may share a time, so going back starts from the first of them.
+        there = np.searchsorted(frames_s, frames_s[there]) if frames < 0 else there
+        self.seek(float(frames_s[min(max(there + frames, 0), len(frames_s) - 1)]))
+        self.select((anchor_s, self.playhead_s) if selecting else None)
+
+    def to_start(self) -> None:
+        if self.take:
+            self.seek(self.take.span.start_s)
+
+    def to_end(self) -> None:
+        if self.take:
+            self.seek(self.take.span.end_s)
+
+    def toggle_play(self) -> None:
+        self.playing = bool(self.reel) and not self.playing
+        self._played_s = self._now_s()
+        start_s, end_s = self._played_range()
+        if self.playing and not start_s <= self.playhead_s < end_s:
+            self.seek(start_s)
+        self._desk.changed(Topic.EDITOR)
+
+    def pause(self) -> None:
+        if self.playing:
+            self.toggle_play()
+
+    def toggle_loop(self) -> None:
+        self.looping = not self.looping
+        self._desk.changed(Topic.EDITOR)
+
+    def select(self, ends_s: Range | None) -> None:
+        selection = ends_s and (self._within_clip(min(ends_s)), self._within_clip(max(ends_s)))
+        if selection != self.selection:
+            self.selection = selection
+            self._desk.changed(Topic.EDITOR)
+
+    def trim(self, start_s: float | None = None, end_s: float | None = None) -> None:
+        if self.take:
+            span = self.take.span
+            ends_s = span.start_s if start_s is None else start_s, span.end_s if end_s is None else end_s
+            self._desk.do(take_commands.trim(self.take.id, *ends_s), failed=self._refused)
+
+    def delete(self) -> None:
+        if self.take:
+            self._desk.do(take_commands.delete_frames(self.take.id, [self.target]))
+            self.select(None)
+
+    def restore(self) -> None:
+        if self.take:
+            self._desk.do(take_commands.restore_frames(self.take.id, self.target))
+
+    def split(self) -> None:
+        if self.take:
+            self._desk.do(take_commands.split(self.take.id, self.playhead_s))
+
+    def remove_flaws(self) -> None:
+        if self.take and (flaws := self.flaws):
+            self._desk.do(
+                take_commands.delete_frames(self.take.id, [(flaw.start_s, flaw.end_s) for flaw in flaws]),
+                lambda _: self._desk.tell_done(f"Removed the bad frames in {count_of(len(flaws), 'place')}."),
+            )
+
+    def propose(self) -> None:
+        """Take the selection as one repetition, and look for the others."""
+        if not self.take or self._desk.selected == BACKGROUND:
+            return
+        if not (marked := self.selection):
+            self._desk.tell("First drag across one repetition in the timeline.")
+            return
+        self.drop_proposals()
+        self.proposing = self._desk.tasks.run(
+            Lane.ANSWERS,
+            analysis.proposals,
+            self._desk.path,
+            self.take.span,
+            marked,
+            then=lambda found: self._proposed(marked, found),
+            failed=self._refused,
+        )
+
+    def drop_proposal(self, proposal: Range) -> None:
+        self.proposals = [other for other in self.proposals if other != proposal]
+        self._desk.changed(Topic.EDITOR)
+
+    def drop_proposals(self) -> None:
+        if self.proposing:
+            self.proposing.cancel()
+        self.proposing, self.proposals = None, []
+        self._desk.changed(Topic.EDITOR)
+
+    def keep_proposals(self) -> None:
+        if self.take and (kept := sorted(self.proposals)):
+            self._desk.do(
+                take_commands.keep_repetitions(self.take.id, kept),
+                lambda _: self._desk.tell_done(f"Kept {count_of(len(kept), 'take')}."),
+            )
+            self.drop_proposals()
+
+    def _proposed(self, marked: Range, found: list[Range]) -> None:
+        others = [range_of(take) for take in self.siblings if take is not self.take]
+        found = [marked, *(part for part in found if not _mostly_same(part, marked))]
+        self.proposals = [part for part in found if not any(_mostly_same(part, own) for own in others)]
+        self.proposing = self.selection = None
+        if not set(self.proposals) - {marked}:
+            self._desk.tell("Nothing else in this recording is like it, besides the takes that you have.")
+        self._desk.changed(Topic.EDITOR)
+
+    def _refused(self, problem: str) -> None:
+        self.proposing = None
+        self._desk.complain(problem)
+        self._desk.changed(Topic.EDITOR)
+
+    def _open(self, take: TakeRecord | None) -> None:
+        old, self.take = self.take, take
+        if not (old and take and old.id == take.id and _key(old.span) == _key(take.span)):
+            self.drop_proposals()
+            self.selection, self.playhead_s = None, take.span.start_s if take else 0.0
+        if self._loading:
+            self._loading.cancel()
+        spans = [take.span, *(cut.replacement for cut in take.cuts if cut.replacement)] if take else []
+        self._loaded({_key(s): self._reels[_key(s)] for s in spans if _key(s) in self._reels})
+        if missing := [span for span in spans if _key(span) not in self._reels]:
+            self._loading = self._desk.tasks.run(
+                Lane.READING,
+                _load,
+                self._desk.library,
+                missing,
+                then=lambda reels: self._loaded(self._reels | reels),
+                failed=lambda problem: self._loaded({}, problem),
+            )
+
+    def _loaded(self, reels: dict[tuple[str, int], Reel], problem: str = "") -> None:
+        self._reels, self.problem = reels, problem
+        self.reel = reels.get(_key(self.take.span)) if self.take else None
+        self.playing = self.playing and self.reel is not None
+        self._desk.changed(Topic.EDITOR | Topic.PLAYHEAD)
+
+    def _advance(self, by_s: float) -> None:
+        start_s, end_s = self._played_range()
+        if self.playhead_s + by_s < end_s:
+            self.seek(self.playhead_s + by_s)
+        elif self.looping:
+            self.seek(start_s)
+        else:
+            self.seek(end_s)
+            self.pause()
+
+    def _played_range(self) -> Range:
+        return self.selection or (self._around(self.take) if self.take else (0.0, 0.0))
+
+    def _around(self, take: TakeRecord) -> Range:
+        return self._within_clip(take.span.start_s - MARGIN_S), self._within_clip(take.span.end_s + MARGIN_S)
+
+    def _within_clip(self, at_s: float) -> float:
+        return min(max(at_s, self.reel.clip.start_s), self.reel.clip.end_s) if self.reel else at_s
+
+
+def _key(span: Span) -> tuple[str, int]:
+    return span.recording, span.clip
+
+
+def _mostly_same(first: Range, second: Range) -> bool:
+    shared_s = min(first[1], second[1]) - max(first[0], second[0])
+    return shared_s > min(first[1] - first[0], second[1] - second[0]) / 2
+
+
+def _load(library: Library, spans: list[Span]) -> dict[tuple[str, int], Reel]:
+    from studio.motion.glitches import find_glitches
+    from studio.motion.strength import movement_strength
+
+    reels = {}
+    for span in spans:
+        clip = library.clip(span)
+        strengths = [movement_strength(track) for track in clip.tracks]
+        reels[_key(span)] = Reel(
+            clip,
+            # A glitch would dwarf everything else, so the very strongest rows are clipped.
+            tuple(np.minimum(1, own / (np.percentile(own, 99) or own.max() or 1)) for own in strengths),
+            tuple(Flaw(g.start_s, g.end_s, g.role, g.kind == "empty") for g in find_glitches(clip)),
+            open_video(library.path, span.recording),
+        )
+    return reels

@@ -1,0 +1,115 @@
+"""A stream's points as a figure: which are joined by bones, as their names tell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from gesture_db.body import HANDS, BodyPart, side_of
+from gesture_db.channels import Stream
+from gesture_db.takes import Floats
+from studio.motion.joints import Point, points_of
+
+_FINGERS = (("thumb",), ("index",), ("middle",), ("ring",), ("pinky", "little"))
+# Each joint takes the last step that its name has a word of: `spine_shoulder` lies above `spine`.
+_SPINE = (("spine", "torso", "waist"), ("base", "hip", "hips", "pelvis"), ("chest", "shoulder"), ("neck",))
+_SPINE_ORDER = (1, 0, 2, 3)
+_ARM = (("collar", "clavicle"), ("shoulder",), ("elbow", "forearm"), ("wrist",), ("hand",), ("tip",))
+_LEG = (("hip", "thigh"), ("knee", "shin"), ("ankle",), ("heel",), ("foot",), ("toe",))
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    points: tuple[Point, ...]
+    bones: tuple[tuple[int, int], ...]  # The second point is the outer one, and gives the bone its part.
+    head: int | None
+    flat: bool  # It has no depth, so there is nothing to see by turning it.
+
+    @property
+    def is_hand(self) -> bool:
+        return all(point.part in HANDS for point in self.points)
+
+    def places(self, values: Floats) -> Floats:
+        """(rows, points, 3), with NaN for a point that is lost."""
+        columns = np.array([(*point.columns, point.columns[0])[:3] for point in self.points])
+        deep = np.array([len(point.columns) == 3 for point in self.points])
+        places = values[:, columns]
+        places[:, ~deep, 2] = 0
+        places[~places.any(axis=2) & deep] = np.nan  # Trackers put a lost joint at the origin.
+        return places
+
+    def counting(self, parts: frozenset[BodyPart]) -> list[bool]:
+        return [counts(point.part, parts) for point in self.points]
+
+    def busiest(self, places: Floats, parts: frozenset[BodyPart]) -> int:
+        """The point that travels furthest, of those that count."""
+        known = np.isfinite(places)
+        rows = np.maximum(known.sum(axis=0), 1)
+        mean = np.where(known, places, 0).sum(axis=0) / rows
+        spread = (np.where(known, places - mean, 0) ** 2 / rows).sum(axis=(0, 2))
+        return int(np.argmax(np.where(self.counting(parts), spread, -1)))
+
+
+def counts(part: BodyPart | None, chosen: frozenset[BodyPart]) -> bool:
+    """Whether a channel on this part matters to a gesture with those parts chosen."""
+    return part is None or not chosen or part in chosen
+
+
+@lru_cache(64)
+def figure_of(stream: Stream) -> Figure | None:
+    points = points_of(stream)
+    if not points:
+        return None
+    head = next((n for word in ("head", "nose") for n, p in enumerate(points) if p.named(word)), None)
+    bones = [*_body_bones(points, head), *(bone for hand in sorted(HANDS) for bone in _hand_bones(points, hand))]
+    return Figure(tuple(points), tuple(bones), head, all(len(point.columns) < 3 for point in points))
+
+
+def _body_bones(points: Sequence[Point], head: int | None) -> list[tuple[int, int]]:
+    central = [n for n, p in enumerate(points) if p.part and not side_of(p.name) and p.part not in HANDS]
+    spine = _chain(points, central, _SPINE, _SPINE_ORDER)
+    bones = list(pairwise([*spine, *([] if head is None else [head])]))
+    below_neck = [n for n in spine if not points[n].named("neck")]
+    top = [n for n in spine if points[n].named("chest", "shoulder", "neck")][:1] or below_neck[-1:]
+    roots: list[list[int]] = []
+    for limb, steps, root in (("arm", _ARM, top), ("leg", _LEG, spine[:1])):
+        roots.append([])
+        for side in ("left", "right"):
+            own = [n for n, p in enumerate(points) if p.part == f"{side} {limb}" and not p.named("thumb")]
+            chain = _chain(points, own, steps)
+            bones += pairwise([*root, *chain])
+            roots[-1] += chain[:1]
+    if not spine:  # Cameras give the corners of the trunk, and nothing between them.
+        bones += [*pairwise(roots[0]), *pairwise(roots[1]), *zip(*roots, strict=False)]
+    return bones
+
+
+def _hand_bones(points: Sequence[Point], hand: BodyPart) -> list[tuple[int, int]]:
+    own = [n for n, point in enumerate(points) if point.part is hand]
+    arm = [n for n, point in enumerate(points) if point.part == hand.replace("hand", "arm")]
+    heel = [n for word in ("wrist", "palm", "hand") for n in own + arm if points[n].named(word)][:1]
+    fingers = [chain for names in _FINGERS if (chain := [n for n in own if points[n].named(*names)])]
+    knuckles = [finger[0] for finger in fingers if len(finger) > 1 and not points[finger[0]].named("thumb")]
+    bones = list(pairwise(knuckles))
+    for finger in fingers:
+        bones += pairwise(finger if finger[0] in knuckles[1:-1] else [*heel, *finger])
+    return bones
+
+
+def _chain(
+    points: Sequence[Point],
+    numbers: Sequence[int],
+    steps: Sequence[Sequence[str]],
+    order: Sequence[int] | None = None,
+) -> list[int]:
+    ranks = {
+        number: (order or range(len(steps)))[step]
+        for number in numbers
+        for step, names in enumerate(steps)
+        if points[number].named(*names)
+    }
+    return sorted(ranks, key=ranks.__getitem__)

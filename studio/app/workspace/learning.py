@@ -1,0 +1,114 @@
+"""Training that follows every edit by itself, and what it finds out about the takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum, auto
+
+from studio.app import analysis, commands
+from studio.app.analysis import Score, Verdict
+from studio.app.workspace.desk import Desk, Topic
+from studio.app.workspace.tasks import Lane, Task
+from studio.sdk.discovery import plugin_names
+
+NO_VERDICT = Verdict({}, frozenset(), ())
+
+
+class Stage(Enum):
+    EMPTY = auto()
+    TRAINING = auto()
+    READY = auto()
+    CANCELLED = auto()
+    FAILED = auto()
+
+
+class Learning:
+    def __init__(self, desk: Desk, on_model: Callable[[], object]) -> None:
+        """`on_model` is called when the stored model fits the takes again, or there are none."""
+        self._desk, self._on_model = desk, on_model
+        self.models = plugin_names("model")
+        self.stage = Stage.EMPTY
+        self.problem = ""
+        self.verdict = NO_VERDICT
+        self.scores: list[Score] = []
+        self.scores_are_stale = False
+        self.comparison_problem = ""
+        self.comparing: Task | None = None
+        self.training: Task | None = None
+        self._judging: Task | None = None
+        desk.tasks.run(Lane.TRAINING, analysis.prepare)
+
+    def update(self) -> None:
+        if self._desk.has_changed(Topic.PROJECT):
+            self.scores_are_stale = bool(self.scores)
+            self.train()
+        if self.training or self.comparing:
+            self._desk.changed(Topic.LEARNING)
+
+    def train(self) -> None:
+        """Whatever was under way is for takes that have changed since."""
+        self._stop()
+        if self._desk.can_learn:
+            self.training = self._desk.tasks.run(
+                Lane.TRAINING, analysis.train, self._desk.path, then=self._trained, failed=self._failed
+            )
+            self._enter(Stage.TRAINING)
+        else:
+            self.verdict = NO_VERDICT
+            self._enter(Stage.EMPTY)
+            self._on_model()
+
+    def cancel(self) -> None:
+        if self.training:
+            self._stop()
+            self._enter(Stage.CANCELLED)
+
+    def choose(self, model: str) -> None:
+        self._desk.do(commands.choose_model(model))
+
+    def compare(self) -> None:
+        self.cancel_comparison()
+        self.comparing = self._desk.tasks.run(
+            Lane.COMPARING,
+            analysis.score_models,
+            self._desk.path,
+            self.models,
+            then=lambda scores: self._compared(scores, ""),
+            failed=lambda problem: self._compared([], problem),
+        )
+        self.scores_are_stale, self.scores, self.comparison_problem = False, [], ""
+
+    def cancel_comparison(self) -> None:
+        if self.comparing:
+            self.comparing.cancel()
+            self._compared([], "")
+
+    def _compared(self, scores: list[Score], problem: str) -> None:
+        self.scores, self.comparison_problem, self.comparing = scores, problem, None
+        self._desk.changed(Topic.LEARNING)
+
+    def _trained(self, _: None) -> None:
+        self.training = None
+        self._enter(Stage.READY)
+        self._on_model()
+        self._judging = self._desk.tasks.run(
+            Lane.TRAINING, analysis.judge, self._desk.path, then=self._judged
+        )
+
+    def _judged(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self._desk.changed(Topic.LEARNING)
+
+    def _failed(self, problem: str) -> None:
+        self.training = None
+        self._enter(Stage.FAILED, problem)
+
+    def _enter(self, stage: Stage, problem: str = "") -> None:
+        self.stage, self.problem = stage, problem
+        self._desk.changed(Topic.LEARNING)
+
+    def _stop(self) -> None:
+        for task in (self.training, self._judging):
+            if task:
+                task.cancel()
+        self.training = self._judging = None

@@ -1,0 +1,167 @@
+"""The engine as the window sees it: sensors, their latest rows and pictures, and where cues go."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TypeVar
+
+from gesture_db.body import BodyPart
+from gesture_db.channels import Stream
+from gesture_db.takes import Chunk, Take
+from studio.app.engine_client import (
+    MOUSE_URL,
+    Died,
+    EngineClient,
+    EngineEvent,
+    Health,
+    Meters,
+    Picture,
+    PluginInfo,
+    Problem,
+    Ready,
+    Status,
+)
+from studio.app.workspace.desk import Desk, Topic
+from studio.sdk.models import Meter
+
+T = TypeVar("T")
+
+SHOWN_S = 6.0
+
+
+class Live:
+    def __init__(self, desk: Desk, engine: EngineClient) -> None:
+        self._desk, self.engine = desk, engine
+        self.ready = False
+        self.status = Status()
+        self.plugins: list[PluginInfo] = []
+        self.rows: dict[str, Chunk] = {}  # The last few seconds, by role.
+        self.pictures: dict[str, Picture] = {}  # By sensor.
+        self.meters: dict[str, Meter] = {}
+        self._pointer = (0.0, 0.0)
+        self._asked = 0
+        self.ask(engine.sensor_plugins(), self._take_plugins)
+
+    @property
+    def idle(self) -> bool:
+        return not self._asked
+
+    @property
+    def recent(self) -> Take:
+        return Take(tuple(self.rows.values()))
+
+    @property
+    def streams(self) -> list[Stream]:
+        return [stream for sensor in self.status.sensors for stream in sensor.streams]
+
+    @property
+    def seen_parts(self) -> frozenset[BodyPart]:
+        """By the sensors that are here, or by those that the takes were recorded with."""
+        recorded = (record.stream for record in self._desk.manifest.streams if not record.deleted)
+        return frozenset().union(*(stream.parts for stream in (*self.streams, *recorded)))
+
+    @property
+    def is_sensing(self) -> bool:
+        return any(sensor.health is Health.LIVE for sensor in self.status.sensors)
+
+    @property
+    def has_mouse(self) -> bool:
+        return any(sensor.url == MOUSE_URL for sensor in self.status.sensors)
+
+    @property
+    def only_mouse(self) -> bool:
+        return self.has_mouse and len(self.status.sensors) == 1
+
+    def title_of(self, plugin: str) -> str:
+        return next((info.title for info in self.plugins if info.name == plugin), plugin)
+
+    def ask(
+        self,
+        call: Future[T],
+        then: Callable[[T], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        """Follow up a call to the engine. Unless `failed` takes it, a problem becomes a notice."""
+
+        def answered(_: Future[T]) -> None:
+            self._asked -= 1
+            if error := call.exception():
+                (failed or self._desk.complain)(str(error))
+            elif then:
+                then(call.result())
+
+        self._asked += 1
+        call.add_done_callback(answered)
+
+    def add_sensor(
+        self,
+        url: str,
+        then: Callable[[str], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        self.ask(self.engine.add_sensor(url), then, failed)
+
+    def remove_sensor(self, sensor: str) -> None:
+        self.ask(self.engine.remove_sensor(sensor))
+
+    def arm(self, armed: bool) -> None:
+        self.ask(self.engine.arm(armed))
+
+    def send_to(self, urls: Sequence[str], failed: Callable[[str], object] | None = None) -> None:
+        self.ask(self.engine.set_destinations(urls), failed=failed)
+
+    def test_cue(self, label: str) -> None:
+        self.ask(self.engine.test_cue(label))
+
+    def load_model(self) -> None:
+        self.ask(self.engine.load_model())
+
+    def draw(self, right: float, up: float) -> None:
+        """Move the mouse sensor. Only strokes move it, so the way back to the next one is never a gesture."""
+        self._pointer = (self._pointer[0] + right, self._pointer[1] + up)
+        self.engine.push_mouse(*self._pointer)
+
+    def handle(self, event: EngineEvent) -> None:
+        match event:
+            case Chunk():
+                self._add_rows(event)
+            case Picture():
+                self.pictures[event.sensor] = event
+                self._desk.changed(Topic.MOVEMENT)
+            case Meters():
+                self.meters = event.by_label
+                self._desk.changed(Topic.MOVEMENT)
+            case Status():
+                self._take_status(event)
+            case Ready():
+                self.ready = True
+                self._desk.changed(Topic.SENSORS)
+            case Problem():
+                self._desk.complain(event.text)
+            case Died():
+                self._desk.complain(event.text)
+                self._desk.recover()
+
+    def _add_rows(self, chunk: Chunk) -> None:
+        old = self.rows.get(chunk.stream.role)
+        if not len(chunk):
+            return
+        if old and old.stream == chunk.stream and old.times_s[-1] <= chunk.times_s[0]:
+            chunk = Chunk.joined([old, replace(chunk, stream=old.stream)])
+        self.rows[chunk.stream.role] = chunk.between(chunk.times_s[-1] - SHOWN_S, chunk.times_s[-1])
+        self._desk.changed(Topic.MOVEMENT)
+
+    def _take_status(self, status: Status) -> None:
+        self.status = status
+        roles, sensors = {stream.role for stream in self.streams}, {sensor.id for sensor in status.sensors}
+        self.rows = {role: rows for role, rows in self.rows.items() if role in roles}
+        self.pictures = {sensor: picture for sensor, picture in self.pictures.items() if sensor in sensors}
+        if self.has_mouse:
+            self.draw(0, 0)  # It sends nothing until it has been told where it is.
+        self._desk.changed(Topic.SENSORS | Topic.MOVEMENT)
+
+    def _take_plugins(self, plugins: list[PluginInfo]) -> None:
+        self.plugins = plugins
+        self._desk.changed(Topic.SENSORS)

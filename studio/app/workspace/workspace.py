@@ -1,0 +1,175 @@
+"""An open project with its engine: the window calls these methods, and draws what `poll` says has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gesture_db.body import BodyPart
+from gesture_db.errors import some_of
+from gesture_db.records import BACKGROUND, GestureRecord, new_id
+from gesture_db.takes import Take
+from studio.app import analysis, commands, take_commands
+from studio.app.engine_client import EngineClient, Picture
+from studio.app.project import Project
+from studio.app.session import Session
+from studio.app.workspace.capture import Capture, Plan
+from studio.app.workspace.desk import Desk, Topic, count_of
+from studio.app.workspace.editor import Editor
+from studio.app.workspace.learning import Learning
+from studio.app.workspace.live import Live
+from studio.app.workspace.preferences import Preferences
+from studio.app.workspace.recognitions import Recognitions
+from studio.app.workspace.sketches import Sketches
+from studio.app.workspace.tasks import Lane
+from studio.app.workspace.video import Filmer
+
+
+class Workspace:
+    """Only opening and closing block. Everything else returns at once, and takes effect in a later `poll`."""
+
+    def __init__(self, path: Path, preferences: Preferences) -> None:
+        session = Session(Project.open(path))
+        self.preferences = preferences
+        self.desk = desk = Desk(session)
+        self.live = Live(desk, EngineClient(path))
+        self.filmer = Filmer(path, desk.tasks)
+        self.capture = Capture(desk, self.live, self.filmer, preferences)
+        self.recognitions = Recognitions(desk, self.live, self.filmer)
+        self.learning = Learning(desk, self.live.load_model)
+        self.editor = Editor(desk, self.live.engine.now_s)
+        self.sketches = Sketches(desk)
+
+    @property
+    def name(self) -> str:
+        return self.desk.path.stem
+
+    @property
+    def idle(self) -> bool:
+        return self.desk.tasks.idle and self.live.idle and not self.desk.has_changed(Topic.PROJECT)
+
+    def poll(self) -> Topic:
+        self.desk.tasks.deliver()
+        for event in self.live.engine.poll():
+            self.live.handle(event)
+            self.recognitions.handle(event)
+            self.capture.handle(event)
+            if isinstance(event, Picture) and self.preferences.keep_video:
+                self.filmer.add(event)
+        for part in (self.capture, self.recognitions, self.learning, self.editor, self.sketches):
+            part.update()
+        return self.desk.take_topics()
+
+    def close(self) -> None:
+        """A recording under way is left as its journal, which the next opening keeps."""
+        try:
+            self.live.engine.close()
+            self.desk.tasks.close()
+        finally:
+            self.desk.session.close()
+
+    def type_name(self, name: str) -> None:
+        """The name that is being typed chooses that gesture, or a new one."""
+        known = self.desk.named(name)
+        self.desk.select(known.id if known else "")
+
+    def record(self, name: str, repetitions: int | None) -> None:
+        """Raises a StudioError if a gesture can't have that name."""
+        self.capture.start(Plan(self._gesture_called(name), repetitions))
+
+    def keep_that(self, name: str) -> None:
+        self.capture.keep_that(self._gesture_called(name))
+
+    def just_dance(self) -> None:
+        self.capture.start(Plan(None))
+
+    def record_again(self, *, selection_only: bool = False) -> None:
+        take, part = self.desk.take, self.editor.selection if selection_only else None
+        if take is None:
+            return
+        if selection_only and not (part and take_commands.overlap(part, take_commands.range_of(take))):
+            self.desk.tell("First drag across the part of the take that you want to record again.")
+            return
+        self.editor.pause()
+        self.capture.start(Plan(self.desk.gesture, 1 if self.desk.gesture else None, take.id, part))
+
+    def rename_gesture(self, gesture: str, name: str) -> None:
+        self.desk.do(commands.rename_gesture(gesture, name))
+
+    def delete_gesture(self) -> None:
+        if gesture := self.desk.gestures.get(self.desk.selected):
+            self.desk.do(
+                commands.delete_gesture(gesture.id), lambda _: self.desk.tell_done(f"Deleted “{gesture.name}”.")
+            )
+
+    def toggle_part(self, part: BodyPart) -> None:
+        if self.desk.selected in self.desk.gestures:
+            self.desk.do(commands.toggle_part(self.desk.selected, part))
+        else:
+            self.choose_parts(self.desk.parts ^ {part})
+
+    def choose_parts(self, parts: frozenset[BodyPart]) -> None:
+        if self.desk.selected in self.desk.gestures:
+            self.desk.do(commands.choose_parts(self.desk.selected, parts))
+        else:
+            self._change_draft(parts=tuple(sorted(parts)))
+
+    def suggest_parts(self) -> None:
+        def suggested(parts: frozenset[BodyPart]) -> None:
+            text = f"Chose what moves most: {', '.join(sorted(parts)) or 'the whole body'}."
+            self.desk.do(commands.choose_parts(gesture, parts), lambda _: self.desk.tell(text))
+
+        if (gesture := self.desk.selected) in self.desk.gestures:
+            self.desk.tasks.run(Lane.ANSWERS, analysis.moving_parts, self.desk.path, gesture, then=suggested)
+
+    def set_mirror(self, mirror: bool) -> None:
+        if self.desk.selected in self.desk.gestures:
+            self.desk.do(commands.set_mirror(self.desk.selected, mirror))
+        else:
+            self._change_draft(mirror=mirror)
+
+    def set_sensitivity(self, gesture: str, sensitivity: float) -> None:
+        self.desk.do(commands.set_sensitivity(gesture, sensitivity))
+
+    def toggle_mute(self) -> None:
+        if take := self.desk.take:
+            self.desk.do(take_commands.toggle_mute(take.id))
+
+    def delete_take(self) -> None:
+        if take := self.desk.take:
+            self.desk.do(take_commands.delete_take(take.id), lambda _: self.desk.tell_done("Deleted the take."))
+
+    def move_take(self, gesture: GestureRecord | None) -> None:
+        if take := self.desk.take:
+            text = f"Moved the take to “{gesture.name if gesture else BACKGROUND}”."
+            self.desk.do(
+                take_commands.move_take(take.id, gesture.id if gesture else None),
+                lambda _: self.desk.tell_done(text),
+            )
+
+    def import_files(self, files: Sequence[Path]) -> None:
+        def read(found: tuple[list[Take], list[str]]) -> None:
+            source = ", ".join(file.name for file in files)
+            self.desk.do(commands.import_takes(found[0], source), lambda takes: added(takes, found[1]))
+
+        def added(takes: list[str], doubts: list[str]) -> None:
+            self.desk.select_take(takes[0])
+            self.desk.tell_done(" ".join([f"Imported {count_of(len(takes), 'take')}.", *doubts]))
+
+        self.desk.tell(f"Reading {some_of([file.name for file in files])}…")
+        self.desk.tasks.run(Lane.ANSWERS, analysis.read_files, list(files), then=read)
+
+    def export(self, file: Path) -> None:
+        def exported(files: list[Path]) -> None:
+            self.desk.tell(f"Exported to {some_of([own.name for own in files])}.")
+
+        self.desk.tasks.run(Lane.ANSWERS, analysis.export, self.desk.path, file, then=exported)
+
+    def _gesture_called(self, name: str) -> GestureRecord:
+        if known := self.desk.named(name):
+            return known
+        return self.desk.draft.changed(id=new_id(), name=commands.checked_name(self.desk.library, name))
+
+    def _change_draft(self, **fields: object) -> None:
+        self.desk.draft = self.desk.draft.changed(**fields)
+        self.desk.changed(Topic.SELECTION)

@@ -1,0 +1,144 @@
+"""Finding chains of states in a stream, one frame at a time.
+
+Subsequence DTW and a left-to-right HMM's Viterbi are this one recursion with different costs.
+A path's distance is its misfit over its weight. Minimising `misfit - allowance * weight` instead
+is additive, so a path may start at any frame and the best one is found in one pass.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Singles = NDArray[np.float32]
+Ints = NDArray[np.int64]
+
+# What is known of each chain after each frame: the best whole match that ends there, and the best unfinished.
+DISTANCE, WEIGHT, LENGTH, PART_DISTANCE, PART_WEIGHT, PART_LENGTH, PROGRESS = range(7)
+
+SLOWEST = 3.0  # Lingering in a state for longer than this many times its usual frames earns nothing.
+_NEVER = np.float32(1e30)
+_HASTE = np.float32(0.1)
+_LINGERING = np.float32(0.15)
+_LEAD = 2  # Blank states before each chain, from which paths start.
+
+
+@dataclass(frozen=True)
+class Chains:
+    """States of several chains, end to end.
+
+    A frame `x` with energy `e` has weight `e + energies` in each state, and misfit `weight - x @ pulls`.
+    """
+
+    pulls: Singles  # (features, states)
+    energies: Singles  # (states,)
+    dwells: Singles  # (states,): the usual number of frames in each.
+    edges: Ints  # (chains + 1,)
+
+    @classmethod
+    def of(cls, points: list[Singles], energies: list[Singles], dwells: list[Singles]) -> Chains:
+        """Chains whose misfit is the squared distance to each of their points."""
+
+        def joined(parts: list[Singles]) -> Singles:
+            blank = np.zeros((_LEAD, *parts[0].shape[1:]))
+            return np.concatenate([rows for part in parts for rows in (blank, part)]).astype(np.float32)
+
+        edges = np.cumsum([0, *(len(own) + _LEAD for own in points)])
+        return cls(np.ascontiguousarray(2 * joined(points).T), joined(energies), joined(dwells), edges)
+
+    def __len__(self) -> int:
+        return len(self.edges) - 1
+
+
+class Sweep:
+    """Follows one stream. A frame whose energy is NaN ends all paths."""
+
+    def __init__(self, chains: Chains, allowances: Singles) -> None:
+        self._chains = chains
+        self._allowances = np.repeat(allowances, np.diff(chains.edges)).astype(np.float32)
+        self._paths = np.zeros((4, len(chains.energies)), np.float32)
+        self._paths[0] = _NEVER
+
+    def feed(self, points: Singles, energies: Singles) -> Singles:
+        """Returns (frames, chains, 7)."""
+        own = self._chains
+        return _sweep(
+            points, energies, own.pulls, own.energies, own.dwells, own.edges, self._allowances, self._paths
+        )
+
+
+@njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz", "arcp"}, error_model="numpy")
+def _sweep(
+    points: Singles,
+    energies: Singles,
+    pulls: Singles,
+    state_energies: Singles,
+    dwells: Singles,
+    edges: Ints,
+    allowances: Singles,
+    paths: Singles,
+) -> Singles:
+    states = len(state_energies)
+    found = np.empty((len(points), len(edges) - 1, 7), np.float32)
+    costs, weights = np.empty(states, np.float32), np.empty(states, np.float32)
+    before, after = paths.copy(), paths.copy()
+    for frame in range(len(points)):
+        energy = energies[frame]
+        if np.isnan(energy):
+            after[0] = _NEVER
+        else:
+            for state in range(states):
+                weights[state] = energy + state_energies[state]
+                costs[state] = weights[state] * (np.float32(1) - allowances[state])
+            for feature in range(points.shape[1]):
+                value, pull = points[frame, feature], pulls[feature]
+                for state in range(states):
+                    costs[state] -= value * pull[state]
+            for edge in edges[:-1]:
+                before[0, edge], before[:, edge + 1], costs[edge + 1] = _NEVER, 0, _NEVER
+            _step(before, after, costs, weights, dwells)
+        for chain in range(len(edges) - 1):
+            first, last = edges[chain] + _LEAD, edges[chain + 1] - 1
+            best, least = first, after[0, first]
+            for state in range(first + 1, last):
+                if after[0, state] < least:
+                    best, least = state, after[0, state]
+            for column, state in ((DISTANCE, last), (PART_DISTANCE, best)):
+                weight = max(after[1, state], np.float32(1e-9))
+                found[frame, chain, column] = min(allowances[state] + after[0, state] / weight, np.float32(9))
+                found[frame, chain, column + WEIGHT] = weight
+                found[frame, chain, column + LENGTH] = after[2, state]
+            found[frame, chain, PROGRESS] = (best - first) / max(last - first, 1)
+        before, after = after, before
+    paths[:] = before
+    return found
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _step(before: Singles, after: Singles, costs: Singles, weights: Singles, dwells: Singles) -> None:
+    """A path stays, moves on one state, or moves on two. Frames and states weigh alike, so haste gains nothing."""
+    cost, weight, length, stayed = before[0], before[1], before[2], before[3]
+    new_cost, new_weight, new_length, new_stayed = after[0], after[1], after[2], after[3]
+    zero, one = np.float32(0), np.float32(1)
+    for behind in range(len(costs) - 2):
+        last, state = behind + 1, behind + 2
+        own_cost, own_weight, dwell = costs[state], weights[state], dwells[state]
+        late = stayed[state] >= np.float32(SLOWEST) * dwell
+        stay = cost[state] + (max(own_cost, zero) + _LINGERING * own_weight if late else own_cost)
+        stay_weight = weight[state] + (zero if late else own_weight)
+        move = cost[last] + (one + dwell) * own_cost
+        move_weight = weight[last] + (one + dwell) * own_weight
+        skip = cost[behind] + (one + dwell) * own_cost + dwell * (costs[last] + _HASTE * weights[last])
+        skip_weight = weight[behind] + (one + dwell) * own_weight + dwell * weights[last]
+        move_length, skip_length, stay_length = length[last], length[behind], length[state]
+        move_length = skip_length if skip < move else move_length
+        move_weight = skip_weight if skip < move else move_weight
+        move = min(skip, move)
+        staying = stay < move
+        new_cost[state] = min(min(stay, move), _NEVER)
+        new_weight[state] = stay_weight if staying else move_weight
+        new_length[state] = one + (stay_length if staying else move_length)
+        new_stayed[state] = one + (stayed[state] if staying else zero)

@@ -1,0 +1,174 @@
+"""Runs one sensor plugin: its thread, its streams, its health, and starting it again when it fails."""
+
+from __future__ import annotations
+
+import logging
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
+from math import inf
+from threading import Event, Thread
+
+from gesture_db.channels import Channel, Stream
+from gesture_db.errors import StudioError
+from gesture_db.records import new_id
+from gesture_db.takes import Chunk
+from studio.sdk.plugin import describe_failure, plugin_name
+from studio.sdk.sensors import Outlet, Picture, Reading, Sensor, SensorHost
+from studio.sensors.clock import Clock
+from studio.sensors.outlet import CheckedOutlet
+from studio.sensors.roles import Roles
+from studio.sensors.status import Health, SensorStatus
+
+RETRY_S = 1.5  # Longer than the gap that resets a listener, so that a restart is never read as a movement.
+SILENT_S = 1.0
+WARNING_S = 3.0
+STOP_WAIT_S = 1.0
+
+
+class SensorRunner(SensorHost):
+    """Call `start` for a thread, or `step` by hand."""
+
+    def __init__(
+        self,
+        url: str,
+        sensor: Sensor,
+        role: str | None,
+        *,
+        clock: Clock,
+        roles: Roles,
+        deliver: Callable[[Chunk | Picture], None],
+    ) -> None:
+        self.id, self.url, self.role, self.plugin = new_id(), url, role, plugin_name(url)
+        self.tried = Event()  # It has opened, or failed to.
+        self.finished = False
+        self.failure: Exception | None = None
+        self.sensor, self._clock, self._roles, self._deliver = sensor, clock, roles, deliver
+        self._pushed: Sequence[float] | None = None
+        self._readings: Iterator[Reading] | None = None
+        self._declared: dict[str, Stream] = {}
+        self._arrivals: dict[str, deque[tuple[float, int]]] = {}  # By role: when, and how many rows.
+        self._warning, self._warned_s = "", -inf
+        self._stopping = Event()
+        self._thread = Thread(target=self._run, name=f"sensor {self.plugin}", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Frees its port or device before it returns, unless the plugin hangs."""
+        self._stopping.set()
+        if self._thread.ident is None:
+            self._close()
+        else:
+            self._thread.join(STOP_WAIT_S)
+        self._roles.vacate(self.id)
+
+    def step(self) -> None:
+        """Take one reading."""
+        try:
+            self._readings = self._readings or iter(self.sensor.run(self))
+            reading = self._placed(next(self._readings))
+        except StopIteration:
+            self.finished, self.failure = True, None
+            self.tried.set()
+        except (Exception, SystemExit) as error:
+            logging.getLogger(__name__).debug("%s failed", self.url, exc_info=True)
+            self.failure = error if isinstance(error, Exception) else RuntimeError(f"it exited: {error}")
+            self.tried.set()
+            self._close()
+            self.wait_until(self.now_s() + RETRY_S)
+        else:
+            self.failure = None
+            if reading is not None and not self._stopping.is_set():
+                self._deliver(reading)
+            if not self.tried.is_set():
+                self.tried.set()
+
+    def push(self, values: Sequence[float]) -> None:
+        self._pushed = values
+
+    def status(self) -> SensorStatus:
+        now_s, failure = self.now_s(), self.failure
+        rates_hz = [_rate_hz(list(arrivals), now_s) for arrivals in list(self._arrivals.values())]
+        rate_hz = max(rates_hz, default=0.0)
+        problem = self._warning if now_s - self._warned_s < WARNING_S else ""
+        if failure:
+            health, problem = Health.FAILED, describe_failure(self.url, failure)
+        elif self.finished:
+            health = Health.FINISHED
+        elif self.tried.is_set():
+            health = Health.LIVE if rate_hz else Health.WAITING
+        else:
+            health = Health.STARTING
+        streams = tuple(self._place(stream) for stream in list(self._declared.values()))
+        return SensorStatus(self.id, self.url, self.plugin, health, streams, rate_hz, problem)
+
+    @property
+    def expected(self) -> tuple[Stream, ...]:
+        return self._roles.expected
+
+    @property
+    def pushed(self) -> Sequence[float] | None:
+        return self._pushed
+
+    def stream(self, role: str | None, channels: Sequence[Channel] | Sequence[str]) -> Outlet:
+        names = [channel if isinstance(channel, str) else channel.name for channel in channels]
+        if not names or len(set(names)) < len(names):
+            raise StudioError(f"{self.url} must declare at least one channel, each with a name of its own.")
+        named = Stream.named(names, role)
+        given = zip(channels, named.channels, strict=True)
+        stream = Stream(named.role, tuple(own if isinstance(own, Channel) else read for own, read in given))
+        self._declared[stream.role] = stream
+        self._place(stream)
+        return CheckedOutlet(stream, self._clock)
+
+    def withdraw(self, role: str) -> None:
+        self._declared.pop(role, None)
+        self._roles.vacate(self.id, role)
+
+    def now_s(self) -> float:
+        return self._clock.now_s()
+
+    def wait_until(self, time_s: float) -> None:
+        self._clock.wait_until(time_s, self._stopping)
+
+    def warn(self, problem: str) -> None:
+        self._warning, self._warned_s = problem, self.now_s()
+
+    def _place(self, stream: Stream) -> Stream:
+        wanted = self.role
+        if wanted and stream.role != next(iter(self._declared), stream.role):
+            wanted = f"{wanted} {stream.role}"
+        return self._roles.place(self.id, stream, wanted)
+
+    def _placed(self, reading: Reading) -> Reading:
+        if reading is None:
+            return None
+        if isinstance(reading, Picture):
+            return replace(reading, sensor=self.id)
+        if not isinstance(reading, Chunk):
+            raise TypeError(f"it yielded a {type(reading).__name__}, not a stream's chunk or row")
+        if not len(reading) or self._stopping.is_set():
+            return None
+        self._arrivals.setdefault(reading.stream.role, deque(maxlen=64)).append((self.now_s(), len(reading)))
+        return Chunk(self._place(reading.stream), reading.times_s, reading.values)
+
+    def _run(self) -> None:
+        while not (self._stopping.is_set() or self.finished):
+            self.step()
+        self._close()
+
+    def _close(self) -> None:
+        readings, self._readings = self._readings, None
+        try:
+            if isinstance(readings, Generator):
+                readings.close()
+        except Exception:
+            logging.getLogger(__name__).debug("%s failed to close", self.url, exc_info=True)
+
+
+def _rate_hz(arrivals: list[tuple[float, int]], now_s: float) -> float:
+    if len(arrivals) < 2 or now_s - arrivals[-1][0] > SILENT_S or arrivals[-1][0] == arrivals[0][0]:
+        return 0.0
+    return sum(rows for _, rows in arrivals[1:]) / (arrivals[-1][0] - arrivals[0][0])

@@ -1,0 +1,86 @@
+"""What the engine keeps of the rows that pass: the last minutes in memory, and a recording on disk."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from gesture_db.channels import Stream
+from gesture_db.errors import StudioError
+from gesture_db.takes import Chunk, Take
+from studio.sensors.ring import Ring
+from studio.stage.events import Problem, Recorded
+
+if TYPE_CHECKING:
+    from gesture_db.journal import Journal
+
+
+class Recorder:
+    """Has a lock of its own, so that a slow disk never holds the one that cues need."""
+
+    def __init__(self, keep_s: float, report: Callable[[Problem], None]) -> None:
+        self._keep_s, self._report = keep_s, report
+        self._lock = Lock()
+        self._rings: dict[str, Ring] = {}
+        self._journal: Journal | None = None
+        self._journalled: dict[str, Stream] = {}
+        self._start_s: float | None = None
+        self._failed = False
+
+    @property
+    def recording(self) -> bool:
+        return self._journal is not None
+
+    def keep(self, chunk: Chunk) -> None:
+        stream = chunk.stream
+        with self._lock:
+            if self._keep_s:
+                if stream.role not in self._rings or self._rings[stream.role].stream != stream:
+                    self._rings[stream.role] = Ring(stream, self._keep_s)
+                self._rings[stream.role].append(chunk)
+            # A recording has one set of channels for each role.
+            if (
+                self._journal
+                and not self._failed
+                and self._journalled.setdefault(stream.role, stream) == stream
+            ):
+                self._write(self._journal, chunk)
+
+    def recent(self, start_s: float, end_s: float) -> Take:
+        with self._lock:
+            tracks = [ring.between(start_s, end_s) for ring in self._rings.values()]
+        return Take(tuple(track for track in tracks if len(track)))
+
+    def start(self, folder: Path, label: str) -> Path:
+        from gesture_db.journal import Journal  # Imported late: `run` never records.
+
+        if self._journal:
+            raise StudioError("A recording is already being made. Stop it before starting another.")
+        journal = Journal(folder, label)
+        with self._lock:
+            self._journal, self._journalled, self._start_s, self._failed = journal, {}, None, False
+        return journal.path
+
+    def stop(self) -> Recorded:
+        with self._lock:
+            journal, self._journal = self._journal, None
+        if journal is None:
+            raise StudioError("Nothing is being recorded. Start a recording first.")
+        try:
+            journal.close()
+        except StudioError as error:  # What reached the disk is still worth keeping.
+            if not self._failed:
+                self._report(Problem(str(error)))
+        return Recorded(journal.path, self._start_s)
+
+    def _write(self, journal: Journal, chunk: Chunk) -> None:
+        try:
+            journal.append(chunk)
+        except StudioError as error:
+            self._failed = True
+            self._report(Problem(f"The recording ends here. {error}"))
+        else:
+            first_s = float(chunk.times_s[0])
+            self._start_s = first_s if self._start_s is None else min(self._start_s, first_s)
