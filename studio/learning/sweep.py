@@ -7,23 +7,38 @@ is additive, so a path may start at any frame and the best one is found in one p
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-Singles = NDArray[np.float32]
-Ints = NDArray[np.int64]
+from gesture_db.takes import Floats
+from studio.learning.arrays import Ints, Singles
 
-# What is known of each chain after each frame: the best whole match that ends there, and the best unfinished.
+
+
+
+# What is known of each form after each frame: the best whole match that ends there, and the best unfinished.
 DISTANCE, WEIGHT, LENGTH, PART_DISTANCE, PART_WEIGHT, PART_LENGTH, PROGRESS = range(7)
 
 SLOWEST = 3.0  # Lingering in a state for longer than this many times its usual frames earns nothing.
+FAR = np.float32(9)  # The distance where there is no match at all.
 _NEVER = np.float32(1e30)
+_TINY = np.float32(1e-9)
 _HASTE = np.float32(0.1)
 _LINGERING = np.float32(0.15)
 _LEAD = 2  # Blank states before each chain, from which paths start.
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The fields of `Chains` for one chain, with states first."""
+
+    pulls: Floats
+    energies: Floats
+    dwells: Floats
+    tolls: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -36,38 +51,45 @@ class Chains:
     pulls: Singles  # (features, states)
     energies: Singles  # (states,)
     dwells: Singles  # (states,): the usual number of frames in each.
+    tolls: Singles  # (2, states): added for staying in a state, and for entering it.
     edges: Ints  # (chains + 1,)
+    owners: Ints  # (chains,): the form that each is a way of doing.
 
     @classmethod
-    def of(cls, points: list[Singles], energies: list[Singles], dwells: list[Singles]) -> Chains:
-        """Chains whose misfit is the squared distance to each of their points."""
+    def of(cls, forms: Sequence[Sequence[Chain]]) -> Chains:
+        """Each form has at least one."""
+        chains = [chain for own in forms for chain in own]
 
-        def joined(parts: list[Singles]) -> Singles:
+        def joined(parts: list[Floats]) -> Singles:
             blank = np.zeros((_LEAD, *parts[0].shape[1:]))
-            return np.concatenate([rows for part in parts for rows in (blank, part)]).astype(np.float32)
+            rows = np.concatenate([rows for part in parts for rows in (blank, part)])
+            return np.ascontiguousarray(rows.T, np.float32)
 
-        edges = np.cumsum([0, *(len(own) + _LEAD for own in points)])
-        return cls(np.ascontiguousarray(2 * joined(points).T), joined(energies), joined(dwells), edges)
-
-    def __len__(self) -> int:
-        return len(self.edges) - 1
+        return cls(
+            joined([chain.pulls for chain in chains]),
+            joined([chain.energies for chain in chains]),
+            joined([chain.dwells for chain in chains]),
+            joined([np.zeros((len(c.dwells), 2)) if c.tolls is None else c.tolls for c in chains]),
+            np.cumsum([0, *(len(chain.dwells) + _LEAD for chain in chains)]),
+            np.repeat(np.arange(len(forms)), [len(own) for own in forms]),
+        )
 
 
 class Sweep:
     """Follows one stream. A frame whose energy is NaN ends all paths."""
 
-    def __init__(self, chains: Chains, allowances: Singles) -> None:
-        self._chains = chains
-        self._allowances = np.repeat(allowances, np.diff(chains.edges)).astype(np.float32)
+    def __init__(self, chains: Chains, allowance: float) -> None:
+        self._chains, self._allowance = chains, np.float32(allowance)
         self._paths = np.zeros((4, len(chains.energies)), np.float32)
         self._paths[0] = _NEVER
 
     def feed(self, points: Singles, energies: Singles) -> Singles:
-        """Returns (frames, chains, 7)."""
+        """Returns (frames, forms, 7), from each form's best chain."""
         own = self._chains
         return _sweep(
-            points, energies, own.pulls, own.energies, own.dwells, own.edges, self._allowances, self._paths
-        )
+            points, energies, own.pulls, own.energies, own.dwells, own.tolls, own.edges, own.owners,
+            self._allowance, self._paths,
+        )  # fmt: skip
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz", "arcp"}, error_model="numpy")
@@ -77,12 +99,14 @@ def _sweep(
     pulls: Singles,
     state_energies: Singles,
     dwells: Singles,
+    tolls: Singles,
     edges: Ints,
-    allowances: Singles,
+    owners: Ints,
+    allowance: np.float32,
     paths: Singles,
 ) -> Singles:
     states = len(state_energies)
-    found = np.empty((len(points), len(edges) - 1, 7), np.float32)
+    found = np.zeros((len(points), owners[-1] + 1, 7), np.float32)
     costs, weights = np.empty(states, np.float32), np.empty(states, np.float32)
     before, after = paths.copy(), paths.copy()
     for frame in range(len(points)):
@@ -92,33 +116,35 @@ def _sweep(
         else:
             for state in range(states):
                 weights[state] = energy + state_energies[state]
-                costs[state] = weights[state] * (np.float32(1) - allowances[state])
+                costs[state] = weights[state] * (np.float32(1) - allowance)
             for feature in range(points.shape[1]):
                 value, pull = points[frame, feature], pulls[feature]
                 for state in range(states):
                     costs[state] -= value * pull[state]
             for edge in edges[:-1]:
                 before[0, edge], before[:, edge + 1], costs[edge + 1] = _NEVER, 0, _NEVER
-            _step(before, after, costs, weights, dwells)
+            _step(before, after, costs, weights, dwells, tolls)
         for chain in range(len(edges) - 1):
             first, last = edges[chain] + _LEAD, edges[chain + 1] - 1
             best, least = first, after[0, first]
             for state in range(first + 1, last):
                 if after[0, state] < least:
                     best, least = state, after[0, state]
-            for column, state in ((DISTANCE, last), (PART_DISTANCE, best)):
-                weight = max(after[1, state], np.float32(1e-9))
-                found[frame, chain, column] = min(allowances[state] + after[0, state] / weight, np.float32(9))
-                found[frame, chain, column + WEIGHT] = weight
-                found[frame, chain, column + LENGTH] = after[2, state]
-            found[frame, chain, PROGRESS] = (best - first) / max(last - first, 1)
+            own, fresh = found[frame, owners[chain]], chain == 0 or owners[chain] != owners[chain - 1]
+            weight, part_weight = max(after[1, last], _TINY), max(after[1, best], _TINY)
+            distance = min(allowance + after[0, last] / weight, FAR)
+            if fresh or distance < own[DISTANCE]:
+                own[DISTANCE], own[WEIGHT], own[LENGTH] = distance, weight, after[2, last]
+            if fresh or least < (own[PART_DISTANCE] - allowance) * own[PART_WEIGHT]:
+                own[PART_DISTANCE], own[PART_WEIGHT] = min(allowance + least / part_weight, FAR), part_weight
+                own[PART_LENGTH], own[PROGRESS] = after[2, best], (best - first) / max(last - first, 1)
         before, after = after, before
     paths[:] = before
     return found
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _step(before: Singles, after: Singles, costs: Singles, weights: Singles, dwells: Singles) -> None:
+def _step(before: Singles, after: Singles, costs: Singles, weights: Singles, dwells: Singles, tolls: Singles) -> None:
     """A path stays, moves on one state, or moves on two. Frames and states weigh alike, so haste gains nothing."""
     cost, weight, length, stayed = before[0], before[1], before[2], before[3]
     new_cost, new_weight, new_length, new_stayed = after[0], after[1], after[2], after[3]
@@ -128,10 +154,12 @@ def _step(before: Singles, after: Singles, costs: Singles, weights: Singles, dwe
         own_cost, own_weight, dwell = costs[state], weights[state], dwells[state]
         late = stayed[state] >= np.float32(SLOWEST) * dwell
         stay = cost[state] + (max(own_cost, zero) + _LINGERING * own_weight if late else own_cost)
+        stay += tolls[0, state]
         stay_weight = weight[state] + (zero if late else own_weight)
-        move = cost[last] + (one + dwell) * own_cost
+        move = cost[last] + (one + dwell) * own_cost + tolls[1, state]
         move_weight = weight[last] + (one + dwell) * own_weight
         skip = cost[behind] + (one + dwell) * own_cost + dwell * (costs[last] + _HASTE * weights[last])
+        skip += tolls[1, state] + tolls[1, last]
         skip_weight = weight[behind] + (one + dwell) * own_weight + dwell * weights[last]
         move_length, skip_length, stay_length = length[last], length[behind], length[state]
         move_length = skip_length if skip < move else move_length

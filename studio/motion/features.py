@@ -71,9 +71,12 @@ class Features:
     def follow(self) -> Follower:
         return Follower(self, self.gaps_s)
 
+    def tracks_of(self, take: Take) -> list[Chunk]:
+        return [track for stream in self.streams if (track := take.track(stream))]
+
     def of_take(self, take: Take) -> Floats:
         """At least one frame. A take is one performance, so its gaps are bridged."""
-        tracks = [track for stream in self.streams if (track := _without_long_gaps(take).track(stream))]
+        tracks = self.tracks_of(_without_long_gaps(take))
         frames = Follower(self, [np.inf] * len(self.streams)).feed(tracks).values
         return frames if len(frames) else np.full((1, self.width), np.nan)
 

@@ -7,6 +7,7 @@ facing which way make no difference.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -141,7 +142,12 @@ class Hand(PointMeasure):
         self._palm = heel + knuckles or list(range(len(points)))
         self._frame = (heel, knuckles, index, pinky) if heel and index and pinky and self._axes == 3 else None
         widths = {Family.HAND_SHAPE: self._columns.size, Family.FINGER_MOTION: self._columns.size}
-        widths[Family.HAND_TRAVEL] = self._axes
+        tips = [n for n, p in numbered if p.named("tip", "end")] or list(range(len(points)))[:5]
+        self._pointers = [n for n in tips if points[n].named("index")] or tips
+        # The gaps are the same for a left hand as for a right one.
+        self._gaps = np.array(list(combinations({*tips, self._palm[0]}, 2)) or [(0, 1)]).T
+        widths |= {Family.FINGER_GAPS: self._gaps.shape[1], Family.HAND_TRAVEL: self._axes}
+        widths[Family.TIP_TRAVEL] = self._axes
         if self._frame:
             widths |= {Family.HAND_FACING: 9, Family.HAND_TURN: 9}
         self.signals = [Signal.on(points[0].part, family, width) for family, width in widths.items()]
@@ -152,16 +158,18 @@ class Hand(PointMeasure):
         places = self._places(frames)
         centre = _mean_known(places[:, self._palm])
         shape, travel = places - centre[:, None], filters.rate("centre", centre)
-        if not self._frame:
-            shape /= self._usual_size
-            return [shape, filters.rate("shape", shape), travel / self._usual_size]
-        heel, knuckles, index, pinky = (places[:, numbers].mean(1) for numbers in self._frame)
-        size = filters.smooth("size", _length(index - pinky), _SIZE_SMOOTHING_S)
-        across = _unit(index - pinky)
-        normal = _unit(np.cross(across, knuckles - heel))
-        facing = np.stack([across, np.cross(normal, across), normal], axis=2)
-        shape = shape @ facing / size[:, None]
-        return [shape, filters.rate("shape", shape), travel / size, facing, filters.rate("facing", facing)]
+        pointing = filters.rate("pointer", places[:, self._pointers].mean(1))
+        size, turning = np.full((len(frames), 1), self._usual_size), []
+        if self._frame:
+            heel, knuckles, index, pinky = (places[:, numbers].mean(1) for numbers in self._frame)
+            size = filters.smooth("size", _length(index - pinky), _SIZE_SMOOTHING_S)
+            across = _unit(index - pinky)
+            normal = _unit(np.cross(across, knuckles - heel))
+            facing = np.stack([across, np.cross(normal, across), normal], axis=2)
+            shape, turning = shape @ facing, [facing, filters.rate("facing", facing)]
+        shape /= size[:, None]
+        gaps = np.sqrt(((shape[:, self._gaps[0]] - shape[:, self._gaps[1]]) ** 2).sum(2))
+        return [shape, filters.rate("shape", shape), gaps, travel / size, pointing / size, *turning]
 
 
 class LoosePoints(PointMeasure):

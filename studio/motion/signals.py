@@ -22,10 +22,12 @@ class Family(StrEnum):
     LIMB_MOTION = "limb motion"
     BODY_TRAVEL = "body travel"
     HAND_SHAPE = "hand shape"
+    FINGER_GAPS = "finger gaps"
     FINGER_MOTION = "finger motion"
     HAND_FACING = "hand facing"
     HAND_TURN = "hand turn"
     HAND_TRAVEL = "hand travel"
+    TIP_TRAVEL = "tip travel"
     POINT_SPREAD = "point spread"
     POINT_TRAVEL = "point travel"
     ATTITUDE = "attitude"
@@ -46,6 +48,7 @@ class Family(StrEnum):
 _POSES = {
     Family.LIMB_POSE,
     Family.HAND_SHAPE,
+    Family.FINGER_GAPS,
     Family.HAND_FACING,
     Family.POINT_SPREAD,
     Family.ATTITUDE,

@@ -9,11 +9,12 @@ import numpy as np
 from gesture_db.body import BodyPart
 from gesture_db.channels import QUATERNION_AXES, Kind, Stream
 from gesture_db.takes import Floats
+from studio.motion import muscles
 from studio.motion.filters import Filters
 from studio.motion.signals import Family, Measure, Signal, Survey
 
 _GRAVITY_SMOOTHING_S = 0.5
-_ENVELOPE_SMOOTHING_S = 0.1
+_ENVELOPE_SMOOTHING_S = 0.08
 _RAW_ROUGHNESS = 0.2
 
 
@@ -99,6 +100,7 @@ class Accelerometer(WornMeasure):
     families = (Family.TILT, Family.PUSH)
 
     def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        frames = frames / (np.sqrt((self._mean**2 + self._spread**2).sum()) or 1.0)  # Roughly in g.
         steadied = filters.smooth("steadied", frames, 0.05)
         return [steadied, steadied - filters.smooth("gravity", frames, _GRAVITY_SMOOTHING_S)]
 
@@ -115,11 +117,13 @@ class Muscles(WornMeasure):
     sampled = True
 
     def read(self, rows: Floats) -> Floats:
-        """Raw EMG swings about its mean; some sensors send its envelope instead."""
-        return np.abs(super().read(rows) - self._mean * (self._roughness > _RAW_ROUGHNESS))
+        """Each electrode times itself and its next two. Raw EMG swings about its mean; an envelope doesn't."""
+        swings = super().read(rows) - self._mean * (self._roughness > _RAW_ROUGHNESS)
+        swings /= self._spread.mean() or 1.0
+        return (swings[:, None] * swings[:, muscles.neighbours(swings.shape[1])]).reshape(len(rows), -1)
 
     def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
-        return [filters.smooth("envelope", frames, _ENVELOPE_SMOOTHING_S) / (self._spread.mean() or 1.0)]
+        return [muscles.effort(filters.smooth("envelope", frames, _ENVELOPE_SMOOTHING_S))]
 
 
 class Values(WornMeasure):

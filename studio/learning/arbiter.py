@@ -1,0 +1,127 @@
+"""Which matches become cues: one for each movement, and the fullest of those that explain it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from gesture_db.takes import Floats
+from studio.learning.arrays import Singles
+from studio.learning.sweep import DISTANCE, LENGTH, PART_DISTANCE, PART_LENGTH, PART_WEIGHT, PROGRESS, WEIGHT
+
+SETTLE_FRAMES = 2  # A match is over once it has stopped improving for this long.
+OVERLAP = 0.3  # Matches that share more than this of the shorter one are the same movement.
+RIVAL_MERIT = 0.85
+RIVAL_PATIENCE = 4
+PAR = 1.2
+LATEST_FRAMES = 45
+
+
+@dataclass
+class Match:
+    form: int
+    start: int  # Frames.
+    end: int
+    strain: float
+    merit: float  # How much movement it explains, and how well.
+    rival_merit: float = 0.0
+    rival_frame: int = 0  # When a longer gesture last gained on it.
+
+    def overlaps(self, other: Match) -> bool:
+        shared = min(self.end, other.end) - max(self.start, other.start) + 1
+        return shared > OVERLAP * (min(self.end - self.start, other.end - other.start) + 1)
+
+
+class Arbiter:
+    """Arrays are by form. Forms are rivals if they have body parts in common."""
+
+    def __init__(self, thresholds: Floats, bulks: Floats, rivals: NDArray[np.bool_], reach: float) -> None:
+        self._thresholds, self._bulks, self._rivals, self._reach = thresholds, bulks, rivals, reach
+        self._par = PAR * float(thresholds.mean())
+        self._best = np.zeros((len(thresholds), 5))
+        self._best[:, 0] = np.inf
+        self._fired: list[Match] = []
+        self.waiting: list[Match] = []
+
+    def settled(self, found: Singles, first: int) -> dict[int, list[Match]]:
+        """The matches that are over at each of these frames, the best first."""
+        matches: dict[int, list[Match]] = {}
+        rows = _settled(found, first, self._thresholds, self._reach, self._best, SETTLE_FRAMES)
+        for frame, form, distance, weight, start, end in rows:
+            strain, merit = distance / self._thresholds[int(form)], self._bulks[int(form)] * weight * (self._par - distance)
+            matches.setdefault(int(frame), []).append(Match(int(form), int(start), int(end), strain, merit))
+        return {frame: sorted(own, key=lambda match: -match.merit) for frame, own in matches.items()}
+
+    def has_a_chance(self, match: Match) -> bool:
+        beaten_by = [*self._fired, *(other for other in self.waiting if other.merit >= match.merit)]
+        return not any(self._clash(match, other) for other in beaten_by)
+
+    def admit(self, match: Match, frame: int) -> None:
+        match.rival_frame = frame
+        self.waiting = [*(other for other in self.waiting if not self._clash(match, other)), match]
+
+    def decide(self, frame: int, found: Singles) -> list[Match]:
+        """The waiting matches that nothing fuller can still overtake."""
+        due = [match for match in self.waiting if not self._may_be_overtaken(match, frame, found)]
+        self.waiting = [match for match in self.waiting if match not in due]
+        due = [match for match in due if frame - match.end <= LATEST_FRAMES]
+        self._fired = [*self._fired, *due][-8:]
+        return due
+
+    def _clash(self, first: Match, second: Match) -> bool:
+        return bool(self._rivals[first.form, second.form]) and first.overlaps(second)
+
+    def _may_be_overtaken(self, match: Match, frame: int, found: Singles) -> bool:
+        covering = frame - match.start - OVERLAP * (match.end - match.start)
+        merit = _best_rival(
+            found, self._rivals[match.form], match.form, covering, self._thresholds, self._bulks, self._par, self._best
+        )
+        if merit < RIVAL_MERIT * match.merit or merit <= 0:
+            return False
+        if merit > 1.01 * match.rival_merit:
+            match.rival_merit, match.rival_frame = merit, frame
+        return frame - match.rival_frame < RIVAL_PATIENCE
+
+
+@njit(cache=True, nogil=True)
+def _settled(
+    found: Singles, first: int, thresholds: Floats, reach: float, best: Floats, settle: int
+) -> list[tuple[float, float, float, float, float, float]]:
+    """`best` holds each form's distance, weight, start and end, and whether it is yet to be reported."""
+    rows = []
+    for at in range(len(found)):
+        frame = first + at
+        for form in range(len(best)):
+            own, now = best[form], found[at, form]
+            start = frame + 1 - now[LENGTH]
+            if now[DISTANCE] < reach * thresholds[form]:
+                another = not own[4] and own[3] - start < OVERLAP * (own[3] - own[2])
+                if another or now[DISTANCE] < own[0] - 0.02 * thresholds[form]:
+                    own[0], own[1], own[2], own[3], own[4] = now[DISTANCE], now[WEIGHT], start, frame, 1
+            if own[4] and frame - own[3] >= settle:
+                own[4] = 0
+                rows.append((float(frame), float(form), own[0], own[1], own[2], own[3]))
+    return rows
+
+
+@njit(cache=True, nogil=True)
+def _best_rival(
+    found: Singles,
+    rivals: NDArray[np.bool_],
+    own: int,
+    covering: float,
+    thresholds: Floats,
+    bulks: Floats,
+    par: float,
+    best: Floats,
+) -> float:
+    """The greatest merit of a gesture under way that began no later than a match, and fits so far."""
+    merit = 0.0
+    for form in np.flatnonzero(rivals):
+        now = found[form]
+        if now[PART_LENGTH] >= covering and now[PART_DISTANCE] < thresholds[form] and (form != own or now[PROGRESS] < 0.8):
+            merit = max(merit, bulks[form] * now[PART_WEIGHT] * (par - now[PART_DISTANCE]))
+    return merit

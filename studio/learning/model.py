@@ -1,0 +1,81 @@
+"""The model that all the built-in recognisers train. They differ only in their `Matcher`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from gesture_db.takes import Take
+from studio.learning.listener import Spotter
+from studio.learning.matcher import Matcher
+from studio.learning.packing import packed, unpacked
+from studio.learning.section import Section, similarity
+from studio.learning.syllabus import MOST_TAKES, Syllabus
+from studio.motion.features import Features
+from studio.sdk.jobs import Job
+from studio.sdk.models import Arrays, Lesson, Listener, Model, Recogniser
+
+
+class SectionedModel(Model):
+    def __init__(
+        self, labels: Sequence[str], features: Features, sections: Sequence[Section], matchers: Sequence[Matcher]
+    ) -> None:
+        self.labels, self.streams = tuple(labels), features.streams
+        self.features, self.sections, self.matchers = features, tuple(sections), tuple(matchers)
+
+    def similarities(self, take: Take) -> dict[str, float]:
+        self.tracks_of(take)
+        frames = self.features.of_take(take)
+        each = []
+        for section, matcher in zip(self.sections, self.matchers, strict=True):
+            each.append(np.array([similarity(s) for s in matcher.strains(section.space, frames, section.thresholds)]))
+        found = dict.fromkeys(self.labels, 0.0)
+        for section, own in zip(self.sections, self._fuller_first(each, frames), strict=True):
+            for label, value in zip(section.labels, own.tolist(), strict=True):
+                found[label] = max(found[label], value)
+        return found
+
+    def _fuller_first(self, each: list, frames: np.ndarray) -> list:
+        """A section's similarities are lowered by as much as another's best match explains more movement."""
+        if len(each) == 1:
+            return each
+        merits = [
+            section.bulk * section.space.of_take(frames).energies.sum() * max(own.max() - 0.4, own.max() / 100)
+            for section, own in zip(self.sections, each, strict=True)
+        ]
+        best = int(np.argmax(merits))
+        return [
+            own * min(1.0, each[best].max() / (own.max() or 1) * (merit / (merits[best] or 1)) ** 0.25)
+            for own, merit in zip(each, merits, strict=True)
+        ]
+
+    def listen(self) -> Listener:
+        return Spotter(self.features, self.sections, self.matchers)
+
+    def arrays(self) -> Arrays:
+        parts = {"labels": self.labels, "sections": self.sections, "matchers": self.matchers}
+        return self.features.arrays() | {k: v for name in parts for k, v in packed(parts[name], name).items()}
+
+
+class BuiltIn(Recogniser):
+    matcher: ClassVar[type[Matcher]]
+    most_takes: ClassVar[int] = MOST_TAKES
+
+    def train(self, lesson: Lesson, job: Job) -> Model:
+        job.report(0, "Reading the takes")
+        syllabus = Syllabus.of(lesson, self.most_takes)
+        edges = np.cumsum([0, *(len(group.forms) for group in syllabus.groups)])
+        learnt = [
+            Section.learnt(syllabus, group, self.matcher, job.part(*edges[at : at + 2] / edges[-1]))
+            for at, group in enumerate(syllabus.groups)
+        ]
+        job.report(1, "Trained")
+        sections, matchers = zip(*learnt, strict=True)
+        return SectionedModel([g.name for g in lesson.gestures], syllabus.features, sections, matchers)
+
+    def load(self, arrays: Arrays) -> Model:
+        sections = unpacked(tuple[Section, ...], arrays, "sections")
+        matchers = [unpacked(self.matcher, arrays, f"matchers.{at}") for at in range(len(sections))]
+        return SectionedModel(unpacked(tuple[str, ...], arrays, "labels"), Features.load(arrays), sections, matchers)

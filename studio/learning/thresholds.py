@@ -1,0 +1,67 @@
+"""Thresholds that set themselves: between a gesture's own spread and what chance movement achieves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gesture_db.takes import Floats
+from studio.learning.arrays import Singles
+from studio.learning.matcher import Matcher, Material
+from studio.learning.sweep import DISTANCE
+
+DECOY_FRAMES = 1800
+DECOY_WINDOWS = 12
+MARGIN = 1.12
+TOWARDS_CHANCE = 0.3
+USUAL_SPREAD = 0.7
+POOLING = 0.7
+CLEARANCE = 0.9  # A threshold stays this far below the background's best match.
+TIGHTEST = 0.6  # A background that has the gesture in it by mistake can't lower a threshold further.
+_BLOCK = 2048
+
+
+def thresholds(matcher: Matcher, material: Material, spreads: Floats) -> Floats:
+    by_chance = matches_along(matcher, material, decoy(material))[:, :, DISTANCE].reshape(DECOY_WINDOWS, -1, len(spreads))
+    chance = np.minimum(by_chance.min(1), 1).mean(0)
+    usual = USUAL_SPREAD * chance**1.7  # What real performers' spread tends to be, for want of a second take.
+    if (known := np.isfinite(spreads)).any():
+        pooled = np.median(spreads[known])
+        # Three takes say little by themselves, and can be more alike than any later performance will be.
+        usual = np.maximum(POOLING * pooled + (1 - POOLING) * np.where(known, spreads, pooled), usual / 2)
+    return MARGIN * chance**TOWARDS_CHANCE * (usual + 0.1 * chance) ** (1 - TOWARDS_CHANCE)
+
+
+def clear_of_background(limits: Floats, matcher: Matcher, material: Material) -> Floats:
+    nearest = np.min([matches_along(matcher, material, own)[:, :, DISTANCE].min(0) for own in material.background], axis=0)
+    return np.clip(CLEARANCE * nearest, TIGHTEST * limits, limits)
+
+
+def matches_along(matcher: Matcher, material: Material, frames: Floats) -> Singles:
+    track = matcher.follow()
+    blocks = (frames[at : at + _BLOCK] for at in range(0, len(frames), _BLOCK))
+    return np.vstack([track(block, material.space.of_stream(block)) for block in blocks])
+
+
+def decoy(material: Material, length: int = DECOY_FRAMES, seed: int = 0) -> Floats:
+    """Movement of this performer's kind that is no gesture: scraps of all the takes, shuffled."""
+    found, total = [], 0
+    for scrap in scraps(material, np.random.default_rng(seed)):
+        found.append(scrap)
+        if (total := total + len(scrap)) >= length:
+            break
+    return np.concatenate(found)[:length]
+
+
+def scraps(material: Material, random: np.random.Generator) -> Iterator[Floats]:
+    clips = [clip for form in range(len(material.group.forms)) for clip in material.core_clips(form)]
+    backwards = np.ones(clips[0].shape[1])
+    for signal in material.group.signals:
+        backwards[signal.columns] = 1 if signal.family.is_pose else -1
+    while True:
+        clip = clips[random.integers(len(clips))]
+        length = min(len(clip), 45, max(2, round(len(clip) * random.uniform(0.15, 0.35))))
+        start = random.integers(len(clip) - length + 1)
+        scrap = clip[start : start + length]
+        yield scrap[::-1] * backwards if random.random() < 0.5 else scrap

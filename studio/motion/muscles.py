@@ -1,0 +1,55 @@
+"""The effort signal of a ring of electrodes, and how it changes when the ring is worn turned.
+
+It has three rows, each with a column for every electrode: log strength, and correlation with the next
+electrode and with the one after. Correlations tell deep muscles from shallow ones, which strength can't.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gesture_db.takes import Floats
+
+_ROWS = 3
+_LEVEL_WEIGHT = 0.4  # People squeeze harder on some days, so the pattern counts for more than the level.
+_CORRELATION_WEIGHTS = np.array([2.0, 1.5])[:, None]
+_QUIET = 0.002  # A power, where the takes' usual one is 1.
+_FEWEST_IN_A_RING = 6
+TURN_COST = 1.0
+
+
+@cache
+def neighbours(electrodes: int) -> NDArray[np.intp]:
+    return (np.arange(electrodes) + np.arange(_ROWS)[:, None]) % electrodes
+
+
+def effort(products: Floats) -> Floats:
+    """From frames of the mean product of each electrode with its `neighbours`."""
+    rows = products.reshape(len(products), _ROWS, -1)
+    strength = np.sqrt(rows[:, 0] + _QUIET)
+    signal = rows / (strength[:, None] * strength[:, neighbours(rows.shape[2])])
+    signal[:, 1:] *= _CORRELATION_WEIGHTS
+    logs = np.log(strength)
+    signal[:, 0] = logs - (1 - _LEVEL_WEIGHT) * logs.mean(1, keepdims=True)
+    return signal.reshape(products.shape)
+
+
+def level(signal: Floats) -> Floats:
+    """How hard the arm is working in each frame; about 1 in a usual gesture."""
+    return np.exp(signal[..., : signal.shape[-1] // _ROWS].mean(-1) / _LEVEL_WEIGHT)
+
+
+@cache
+def turns(width: int) -> tuple[Floats, Floats]:
+    """Matrices that turn a signal by half electrodes, the first by none, and what each adds to a distance."""
+    count = width // _ROWS
+    if count < _FEWEST_IN_A_RING:
+        return np.eye(width)[None], np.zeros(1)
+    steps = np.arange(2 * count) / 2
+    phases = np.exp(-2j * np.pi * np.outer(steps, np.arange(count // 2 + 1)) / count)
+    rings = np.fft.irfft(np.fft.rfft(np.eye(count)) * phases[:, None], count)
+    costs = TURN_COST * np.sqrt(np.minimum(steps, count - steps))
+    return np.array([np.kron(np.eye(_ROWS), ring) for ring in rings]), costs
