@@ -14,13 +14,15 @@ from studio.learning.sweep import DISTANCE, LENGTH, PART_DISTANCE, PART_LENGTH, 
 
 SETTLE_FRAMES = 2  # A match is over once it has stopped improving for this long.
 OVERLAP = 0.3  # Matches that share more than this of the shorter one are the same movement.
-RIVAL_MERIT = 0.85
-RIVAL_PATIENCE = 4
-PAR = 1.2
-LATEST_FRAMES = 45
+PAR = 2.0  # The strain at which a match has no merit.
+SURE = 0.5  # Above this strain a match waits for a better one: up to DOUBT_FRAMES, at its threshold.
+DOUBT_FRAMES = 6
+RIVAL_MERIT = 0.8  # A match waits for a gesture under way that has this share of its merit,
+RIVAL_PATIENCE = 5  # until that one has gained nothing for this many frames.
+LATEST_FRAMES = 45  # A cue that has waited for longer would only startle.
 
 
-@dataclass
+@dataclass(eq=False)
 class Match:
     form: int
     start: int  # Frames.
@@ -29,6 +31,10 @@ class Match:
     merit: float  # How much movement it explains, and how well.
     rival_merit: float = 0.0
     rival_frame: int = 0  # When a longer gesture last gained on it.
+
+    @property
+    def worth(self) -> float:
+        return self.merit * (PAR - self.strain)
 
     def overlaps(self, other: Match) -> bool:
         shared = min(self.end, other.end) - max(self.start, other.start) + 1
@@ -49,7 +55,7 @@ class Arbiter:
     def settled(self, found: Singles, first: int) -> dict[int, list[Match]]:
         """The matches that are over at each of these frames, the best first."""
         matches: dict[int, list[Match]] = {}
-        rows = _settled(found, first, self._thresholds, self._reach, self._best, SETTLE_FRAMES)
+        rows = _settled(found, first, self._thresholds, self._reach, self._best)
         for frame, form, distance, weight, start, end in rows:
             strain, merit = distance / self._thresholds[int(form)], self._bulks[int(form)] * weight * (self._par - distance)
             matches.setdefault(int(frame), []).append(Match(int(form), int(start), int(end), strain, merit))
@@ -61,6 +67,8 @@ class Arbiter:
 
     def admit(self, match: Match, frame: int) -> None:
         match.rival_frame = frame
+        if any(self._clash(match, other) and other.worth >= match.worth for other in self.waiting):
+            return
         self.waiting = [*(other for other in self.waiting if not self._clash(match, other)), match]
 
     def decide(self, frame: int, found: Singles) -> list[Match]:
@@ -75,9 +83,11 @@ class Arbiter:
         return bool(self._rivals[first.form, second.form]) and first.overlaps(second)
 
     def _may_be_overtaken(self, match: Match, frame: int, found: Singles) -> bool:
+        if frame - match.end < SETTLE_FRAMES + DOUBT_FRAMES * (match.strain - SURE) / (1 - SURE):
+            return True
         covering = frame - match.start - OVERLAP * (match.end - match.start)
         merit = _best_rival(
-            found, self._rivals[match.form], match.form, covering, self._thresholds, self._bulks, self._par, self._best
+            found, self._rivals[match.form], match.form, covering, self._thresholds * self._reach, self._bulks, self._par
         )
         if merit < RIVAL_MERIT * match.merit or merit <= 0:
             return False
@@ -88,7 +98,7 @@ class Arbiter:
 
 @njit(cache=True, nogil=True)
 def _settled(
-    found: Singles, first: int, thresholds: Floats, reach: float, best: Floats, settle: int
+    found: Singles, first: int, thresholds: Floats, reach: float, best: Floats
 ) -> list[tuple[float, float, float, float, float, float]]:
     """`best` holds each form's distance, weight, start and end, and whether it is yet to be reported."""
     rows = []
@@ -101,7 +111,7 @@ def _settled(
                 another = not own[4] and own[3] - start < OVERLAP * (own[3] - own[2])
                 if another or now[DISTANCE] < own[0] - 0.02 * thresholds[form]:
                     own[0], own[1], own[2], own[3], own[4] = now[DISTANCE], now[WEIGHT], start, frame, 1
-            if own[4] and frame - own[3] >= settle:
+            if own[4] and frame - own[3] >= SETTLE_FRAMES:
                 own[4] = 0
                 rows.append((float(frame), float(form), own[0], own[1], own[2], own[3]))
     return rows
@@ -116,7 +126,6 @@ def _best_rival(
     thresholds: Floats,
     bulks: Floats,
     par: float,
-    best: Floats,
 ) -> float:
     """The greatest merit of a gesture under way that began no later than a match, and fits so far."""
     merit = 0.0

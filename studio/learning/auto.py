@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import exp, log
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -19,18 +19,19 @@ from studio.learning.judge import Judge
 from studio.learning.matcher import Matcher, Material, Tracker, core
 from studio.learning.model import BuiltIn
 from studio.learning.space import Points, Space
-from studio.learning.sweep import DISTANCE, LENGTH
+from studio.learning.sweep import ALLOWANCE, DISTANCE, LENGTH
 from studio.learning.views import Viewer
 from studio.sdk.jobs import Job
 
 STRANGERS = 16
 MOST_FROM_BACKGROUND = 32
+WARINESS = 0.45  # How much nearer to a take than to the background a match must be, for a steady performer.
+
+# The terms of `_doubt`, fitted to cues on five kinds of sensor. docs/recognition.md has the method.
 DOUBT = 0.8
 SCORE = 2.7
 LOOSENESS = 1.8
 BREVITY = 0.65
-RENAME = 0.15
-WARNED = 1.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Judged(Matcher):
     judge: Judge
     warnings: Singles  # A shelf of what, in the background, comes nearest to being a gesture.
 
-    reach = 1.6
+    reach: ClassVar[float] = 1.6
 
     @classmethod
     def learnt(cls, material: Material, job: Job) -> tuple[Self, Floats]:
@@ -50,7 +51,7 @@ class Judged(Matcher):
         looks = [[viewer.look(p) for p in material.core_points(form)] for form in range(len(spreads))]
         strangers = _near_misses(templates, material, [thresholds.decoy(material, seed=1)], STRANGERS)
         warnings = _near_misses(templates, material, material.background, MOST_FROM_BACKGROUND)
-        judge = Judge.learnt(viewer, looks, [viewer.look(points) for points in strangers])
+        judge = Judge.learnt(viewer, looks, [viewer.look(points) for points in [*strangers, *warnings[:STRANGERS]]])
         shelf = viewer.shelved([viewer.look(p) for p in warnings]) if warnings else judge.shelf[:, :, :0]
         return cls(templates, material.space, judge, shelf), spreads
 
@@ -58,17 +59,17 @@ class Judged(Matcher):
     def viewer(self) -> Viewer:
         return Viewer(self.space)
 
-    def follow(self) -> Tracker:
-        return self.templates.follow()
+    def follow(self, allowance: float = ALLOWANCE) -> Tracker:
+        return self.templates.follow(allowance)
 
-    def second_look(self, space: Space, points: Points, form: int, strain: float) -> tuple[int, float]:
+    def second_look(self, space: Space, points: Points, form: int, strain: float) -> float:
         look = self.viewer.look(points)
         scores, nearest = self.judge.weigh(self.viewer, look)
-        if scores.max() > scores[form] + RENAME:
-            form = int(scores.argmax())
-        if self.warnings.size and self.judge.distances(self.viewer, look, self.warnings).min() < WARNED * nearest[form]:
-            return form, self.reach
-        return form, strain * self._doubt(scores[form], len(points))
+        if self.warnings.size:
+            background = self.judge.distances(self.viewer, look, self.warnings).min()
+            if nearest[form] > background * min(1.0, self.judge.looseness) ** WARINESS:
+                return np.inf
+        return strain * self._doubt(scores[form], len(points))
 
     def strains(self, space: Space, frames: Floats, thresholds: Floats) -> Floats:
         """The judge ranks the forms, and the winner is strained as it would be live."""
@@ -82,9 +83,8 @@ class Judged(Matcher):
 
     def _doubt(self, score: float, frames: int) -> float:
         """Less for a high score, for a long match, and for a performer whose own takes vary."""
-        looseness = max(self.judge.looseness, 0.3)
         brevity = 30 / min(max(frames, 10), 90)
-        return exp(DOUBT - SCORE * score - LOOSENESS * log(looseness) + BREVITY * log(brevity))
+        return exp(DOUBT - SCORE * score - LOOSENESS * log(self.judge.looseness) + BREVITY * log(brevity))
 
 
 class Auto(BuiltIn):

@@ -13,12 +13,11 @@ from studio.learning.arrays import resampled
 from studio.learning.matcher import Matcher, Material, Tracker
 from studio.learning.model import BuiltIn
 from studio.learning.space import Points
-from studio.learning.sweep import DISTANCE, Chain, Chains, Sweep
+from studio.learning.sweep import ALLOWANCE, DISTANCE, Chain, Chains, Sweep
 from studio.sdk.jobs import Job
 
-ALLOWANCE = 0.4
 MOST_TEMPLATES = 5  # Of one form.
-FRAMES_A_STATE = 2
+FRAMES_A_STATE = 1.7
 FEWEST_STATES, MOST_STATES = 6, 60
 
 
@@ -39,8 +38,8 @@ class Templates(Matcher):
             spreads.append(np.median(distances[:, chosen].min(1)) if len(chains) > 1 else np.nan)
         return cls(Chains.of(forms)), np.array(spreads)
 
-    def follow(self) -> Tracker:
-        sweep = Sweep(self.chains, ALLOWANCE)
+    def follow(self, allowance: float = ALLOWANCE) -> Tracker:
+        sweep = Sweep(self.chains, allowance)
         return lambda _, points: sweep.feed(points.places, points.energies)
 
 
@@ -59,7 +58,7 @@ def template(points: Points) -> Chain:
 def distances_between(chains: Sequence[Chain], takes: Sequence[Points]) -> Floats:
     """(takes, chains): the best match within each take."""
     each = Chains.of([[chain] for chain in chains])
-    found = (Sweep(each, ALLOWANCE).feed(take.places, take.energies) for take in takes)
+    found = (Sweep(each).feed(take.places, take.energies) for take in takes)
     return np.minimum([own[:, :, DISTANCE].min(0) for own in found], 1.0)
 
 

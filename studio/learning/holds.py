@@ -1,4 +1,4 @@
-"""Held poses, hand shapes and muscle contractions: telling them from moves, and following them."""
+"""Held poses, hand shapes and muscle contractions: telling them from moves."""
 
 from __future__ import annotations
 
@@ -17,21 +17,18 @@ from studio.motion import muscles
 from studio.motion.filters import Filters
 from studio.motion.signals import Family
 
+NONE = -1
 SMOOTHING_S = 0.12
 SHORTEST_FRAMES = 20
-LEAST_SHARE = 0.35
-STEADY = 0.12  # How far a pose may drift and still be the same. The takes' poses lie about 2 apart.
-STILL = 0.5
-RESTLESS = 0.5
-RADIUS = 0.3
-RIVALRY = 1.0
-DWELL_FRAMES = 7
-SWITCH_FRAMES = 24
-RELEASE_FRAMES = 8
-RELEASE_STRAIN = 1.6
+LEAST_SHARE = 0.35  # Of a take, that must be spent in the pose.
+STILL = 0.35  # A speed.
 MOST_OTHERS = 64
-TURNED = 1.0
-NONE = -1
+
+# Squared distances, on a scale where the takes' poses lie about 2 apart.
+STEADY = 0.12  # How far a pose may drift and still be the same.
+SHARED = 0.1
+USUAL_APART = 2.0
+RADIUS = 0.3  # Of the distance to other poses.
 
 
 @dataclass(frozen=True)
@@ -49,17 +46,17 @@ class Holds:
         if not held:
             return cls(np.zeros((0, 0), np.float32), np.zeros(0, np.float32), np.zeros(0, np.int64), radii)
         kept = {form: np.concatenate([take.kept for take in takes[form] if take.is_held]) for form in held}
-        resting = [_Take(space, space.of_take(frames)).poses for frames in material.background]
+        resting = [_Take(space, space.of_take(frames)).rests for frames in material.background]
         passing = [take.passing if form in held else take.rests for form, own in enumerate(takes) for take in own]
         for form, own in kept.items():
             others = [*(poses for other, poses in kept.items() if other != form), *passing, *resting]
-            apart = _squared(np.concatenate(others), own).min(1)
             scatter = np.median(np.concatenate([take.scatter for take in takes[form] if take.is_held]))
-            radius = 2 * scatter + RADIUS * (np.median(apart) if len(apart) and np.median(apart) > 4 * scatter else 2)
-            radii[form] = radius * 2 ** (material.group.forms[form].gesture.sensitivity)
+            apart = _squared(np.concatenate(others), own).min(1)
+            room = np.median(apart) if len(apart) and np.median(apart) > 4 * scatter else USUAL_APART
+            radii[form] = (2 * scatter + RADIUS * room) * 2 ** material.group.forms[form].gesture.sensitivity
         clear = np.concatenate(passing)
         clear = clear[_squared(clear, np.concatenate(list(kept.values()))).min(1) > 3 * STEADY]
-        rests = np.concatenate([_spread_out(own) for own in (clear, *([np.concatenate(resting)] if resting else []))])
+        rests = np.concatenate([_spread_out(clear), _spread_out(np.concatenate([clear[:0], *resting]))])
         owners = np.repeat([*kept, NONE], [*map(len, kept.values()), len(rests)])
         poses, costs = _turned(space, np.concatenate([*kept.values(), rests]))
         return cls(poses.astype(np.float32), costs.astype(np.float32), np.resize(owners, len(poses)), radii)
@@ -69,46 +66,20 @@ class Holds:
         return np.ascontiguousarray(self.poses.T)
 
 
-class HoldTracker:
-    """Of one group's poses, one at most is held at a time."""
-
-    def __init__(self, holds: Holds, space: Space) -> None:
-        self._holds, self._space, self._filters = holds, space, Filters()
-        self._state = np.array([NONE, NONE, 0, 0])
-        self.strains = np.full(len(holds.radii), np.inf)
-
-    @property
-    def held(self) -> int:
-        return int(self._state[0])
-
-    def progress(self, form: int) -> float:
-        return 1.0 if form == self.held else min(1.0, self._state[2] / DWELL_FRAMES) * (form == self._state[1])
-
-    def feed(self, points: Points) -> list[tuple[int, int, float]]:
-        """The frame, form and strain wherever what is held changes. A form of NONE is a release."""
-        holds = self._holds
-        poses, speeds = _steadied(self._space, points, self._filters)
-        held, strains = _follow(
-            poses.astype(np.float32), RESTLESS * speeds**2, holds.across, holds.costs, holds.owners, holds.radii,
-            self._state, self.strains, np.array([RIVALRY, DWELL_FRAMES, SWITCH_FRAMES, RELEASE_FRAMES, RELEASE_STRAIN]),
-        )  # fmt: skip
-        return [(frame, int(held[frame + 1]), strains[frame]) for frame in np.flatnonzero(np.diff(held)).tolist()]
-
-
 class _Take:
     """A take's longest still stretch, and whether the take is about that."""
 
     def __init__(self, space: Space, points: Points) -> None:
-        self.poses, speeds = _steadied(space, points, Filters())
-        armbands = space.efforts(points).values()
-        # Muscles flicker even in a steady hold.
-        self.slack = STEADY + (3 * np.median((np.diff(self.poses, axis=0) ** 2).sum(1)) * 4 if armbands and len(points) > 1 else 0)
-        first, last = _plateau(self.poses, speeds < STILL, self.slack)
+        self.poses, speeds = steadied(space, points, Filters())
+        slack = STEADY
+        if space.efforts(points) and len(points) > 1:  # Muscles flicker even in a steady hold.
+            slack += 12 * np.median((np.diff(self.poses, axis=0) ** 2).sum(1))
+        first, last = _plateau(self.poses, speeds < STILL, slack)
         stretch, length = self.poses[first:last], last - first
         self.pose = stretch.mean(0) if length else self.poses[-1]
         self.scatter = ((stretch - self.pose) ** 2).sum(1)
         self.kept = np.array([third.mean(0) for third in np.array_split(stretch, 3) if len(third)])
-        away = ((self.poses - self.pose) ** 2).sum(1) > 3 * self.slack
+        away = ((self.poses - self.pose) ** 2).sum(1) > 3 * slack
         self.only_still = length >= 0.85 * len(points) or (length > 0 and not away.any() and speeds.mean() < STILL / 2)
         arrives = away[: max(3, first)][:6].mean() > 0.5
         long_enough = length >= max(SHORTEST_FRAMES, LEAST_SHARE * len(points))
@@ -132,10 +103,7 @@ def _held_forms(takes: list[list[_Take]]) -> list[int]:
     return held
 
 
-SHARED = 0.03
-
-
-def _steadied(space: Space, points: Points, filters: Filters) -> tuple[Floats, Floats]:
+def steadied(space: Space, points: Points, filters: Filters) -> tuple[Floats, Floats]:
     rows = np.column_stack([points.plain[:, space.posed_axes] * _scales(space), points.speeds]).astype(float)
     rows[np.isnan(points.energies)] = np.nan
     rows = filters.smooth("poses", rows, SMOOTHING_S)
@@ -173,7 +141,7 @@ def _turned(space: Space, poses: Floats) -> tuple[Floats, Floats]:
             for turn, cost in list(zip(*muscles.turns(len(axes)), strict=True))[1:]:
                 copies.append(poses.copy())
                 copies[-1][:, axes] = ((poses[:, axes] / scale + block.centre) @ turn - block.centre) * scale
-                costs.append(TURNED * cost * scale**2)
+                costs.append(cost * scale**2)
     return np.concatenate(copies), np.repeat(costs, len(poses))
 
 
@@ -190,45 +158,3 @@ def _plateau(poses: Floats, still: Floats, slack: float) -> tuple[int, int]:
         if frame + 1 - first > best[1] - best[0]:
             best = (first, frame + 1)
     return best
-
-
-@njit(cache=True, nogil=True, fastmath={"contract", "nsz", "arcp"}, error_model="numpy")
-def _follow(
-    poses: Singles,
-    unrest: Floats,
-    known: Singles,
-    costs: Singles,
-    owners: Ints,
-    radii: Floats,
-    state: Ints,
-    strains: Floats,
-    ways: Floats,
-) -> tuple[Ints, Floats]:
-    """Gives what is held before the frames and after each, and its strain."""
-    rivalry, dwell, switch, release, loose = ways
-    held, leader, led, lost = state
-    helds, found, apart = np.full(len(poses) + 1, held), np.zeros(len(poses)), np.empty_like(costs)
-    nearest = np.empty(len(radii) + 1)
-    for frame in range(len(poses)):
-        apart[:] = costs
-        for axis in range(len(known)):
-            for pose in range(len(apart)):
-                apart[pose] += (poses[frame, axis] - known[axis, pose]) ** 2
-        nearest[:] = np.inf
-        for pose in range(len(apart)):
-            if apart[pose] < nearest[owners[pose]]:
-                nearest[owners[pose]] = apart[pose]
-        for form in range(len(radii)):
-            near = max((nearest[form] + unrest[frame]) / radii[form], nearest[form] / (rivalry * nearest[NONE]))
-            strains[form] = near if near >= 0 else np.inf
-        best = np.argmin(nearest[:-1])
-        best = best if strains[best] < 1 else NONE
-        leader, led = best, led + 1 if best == leader else 1
-        lost = lost + 1 if held != NONE and not strains[held] < loose else 0
-        if lost >= release or np.isnan(unrest[frame]):
-            held, lost = NONE, 0
-        if leader not in (NONE, held) and led >= (dwell if held == NONE else switch):
-            held, lost = leader, 0
-        helds[frame + 1], found[frame] = held, strains[held]
-    state[:] = held, leader, led, lost
-    return helds, found

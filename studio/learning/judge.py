@@ -51,7 +51,7 @@ class Judge:
         votes = np.linalg.solve(inputs.T @ inputs + DAMPING**2 * np.eye(len(centre)), inputs.T @ wanted)
         chance = apart[owners == len(looks)][:, real].min(1).mean()
         spread = np.median(np.where(same, apart, np.inf).min(1)[same.any(1)]) if same.any() else 0.6 * chance
-        looseness = (spread + 0.05) / (chance + 0.05)
+        looseness = float(np.clip((spread + 0.05) / (chance + 0.05), 0.3, 1.2))
         edges = np.searchsorted(owners, np.arange(len(looks) + 1))
         return cls(viewer.shelved(every), edges, weights, landmarks, centre, votes, wanted.mean(0), looseness)
 

@@ -9,7 +9,8 @@ import numpy as np
 from gesture_db.takes import Chunk, Floats
 from studio.learning.arbiter import Arbiter, Match
 from studio.learning.arrays import Singles
-from studio.learning.holds import DWELL_FRAMES, NONE, HoldTracker
+from studio.learning.holding import DWELL_FRAMES, HoldTracker
+from studio.learning.holds import NONE
 from studio.learning.matcher import Matcher
 from studio.learning.section import Section, similarity, strength
 from studio.learning.sweep import DISTANCE, PART_DISTANCE, PROGRESS
@@ -26,7 +27,7 @@ class Spotter(Listener):
     def __init__(self, features: Features, sections: Sequence[Section], matchers: Sequence[Matcher]) -> None:
         self._sections, self._matchers = sections, matchers
         self._follower = features.follow()
-        self._trackers = [matcher.follow() for matcher in matchers]
+        self._trackers = [m.follow(s.allowance) for s, m in zip(sections, matchers, strict=True)]
         self._holds = {n: HoldTracker(s.holds, s.space) for n, s in enumerate(sections) if s.holds.radii.any()}
         self._held: dict[int, str] = {}
         # Forms are numbered through all the sections.
@@ -94,14 +95,13 @@ class Spotter(Listener):
                     yield at, Detection(label, ends_s[0], ends_s[1], arrivals_s[at], similarity(strain), True)
 
     def _stands(self, match: Match) -> bool:
-        """Whether it survives a look at its frames, which may name it otherwise."""
+        """Whether it survives a look at its frames."""
         home, form = self._forms[match.form]
         section = self._sections[home]
         points = section.space.of_take(self._past.between(match.start, match.end)[:, 1:].copy())
         if not strength(section.space.vigour(points)) > GENTLEST * section.vigours[form]:
             return False
-        named, match.strain = self._matchers[home].second_look(section.space, points, form, match.strain)
-        match.form += named - form
+        match.strain = self._matchers[home].second_look(section.space, points, form, match.strain)
         return match.strain < 1
 
 

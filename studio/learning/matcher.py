@@ -10,14 +10,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from gesture_db.takes import Floats
 from studio.learning.arrays import Singles
 from studio.learning.space import Points, Space
-from studio.learning.sweep import DISTANCE, FAR, LENGTH
+from studio.learning.sweep import ALLOWANCE, DISTANCE, FAR, LENGTH
 from studio.learning.syllabus import Group
 from studio.sdk.jobs import Job
 
@@ -56,7 +56,8 @@ class Material:
 class Matcher(ABC):
     """Subclasses are frozen dataclasses of arrays, so that they can be stored."""
 
-    reach = 1.0  # Matches up to this many times their threshold are worth a `second_look`.
+    threshold: ClassVar[float] = 0.0  # For one that has learnt to reject by itself; 0: they are worked out.
+    reach: ClassVar[float] = 1.0  # Matches up to this many times their threshold are worth a `second_look`.
 
     @classmethod
     @abstractmethod
@@ -64,11 +65,12 @@ class Matcher(ABC):
         """Also gives each form's likely distance to a new performance of it; NaN where that is unknown."""
 
     @abstractmethod
-    def follow(self) -> Tracker: ...
+    def follow(self, allowance: float = ALLOWANCE) -> Tracker:
+        """Of the ways to match, it prefers the one that has most frames nearer than `allowance`."""
 
-    def second_look(self, space: Space, points: Points, form: int, strain: float) -> tuple[int, float]:
-        """A match's form and strain (its distance over its threshold), now that its ends are known."""
-        return form, strain
+    def second_look(self, space: Space, points: Points, form: int, strain: float) -> float:
+        """A match's strain (its distance over its threshold), now that its ends are known."""
+        return strain
 
     def whole(self, space: Space, frames: Floats) -> Floats:
         """From all of a take to each form. Movement that a match leaves out counts as unrelated."""

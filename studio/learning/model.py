@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gesture_db.takes import Take
+from gesture_db.takes import Floats, Take
 from studio.learning.listener import Spotter
 from studio.learning.matcher import Matcher
 from studio.learning.packing import packed, unpacked
@@ -26,18 +26,16 @@ class SectionedModel(Model):
         self.features, self.sections, self.matchers = features, tuple(sections), tuple(matchers)
 
     def similarities(self, take: Take) -> dict[str, float]:
-        self.tracks_of(take)
+        self.tracks_of(take)  # Refuses a take from another sensor.
         frames = self.features.of_take(take)
-        each = []
-        for section, matcher in zip(self.sections, self.matchers, strict=True):
-            each.append(np.array([similarity(s) for s in matcher.strains(section.space, frames, section.thresholds)]))
+        each = [s.similarities(m, frames) for s, m in zip(self.sections, self.matchers, strict=True)]
         found = dict.fromkeys(self.labels, 0.0)
         for section, own in zip(self.sections, self._fuller_first(each, frames), strict=True):
             for label, value in zip(section.labels, own.tolist(), strict=True):
                 found[label] = max(found[label], value)
         return found
 
-    def _fuller_first(self, each: list, frames: np.ndarray) -> list:
+    def _fuller_first(self, each: list[Floats], frames: Floats) -> list[Floats]:
         """A section's similarities are lowered by as much as another's best match explains more movement."""
         if len(each) == 1:
             return each

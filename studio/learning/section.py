@@ -8,6 +8,7 @@ import numpy as np
 
 from gesture_db.takes import Floats
 from studio.learning import thresholds
+from studio.learning.holding import HoldTracker
 from studio.learning.holds import Holds
 from studio.learning.matcher import Matcher, Material
 from studio.learning.space import Space
@@ -31,7 +32,7 @@ class Section:
     def learnt(cls, syllabus: Syllabus, group: Group, kind: type[Matcher], job: Job) -> tuple[Section, Matcher]:
         material = Material(group, Space.learnt(group.signals, group.clips), syllabus.background)
         matcher, spreads = kind.learnt(material, job)
-        limits = thresholds.thresholds(matcher, material, spreads)
+        limits = thresholds.between(spreads, matcher, material)
         if syllabus.background:
             limits = thresholds.clear_of_background(limits, matcher, material)
         limits *= SENSITIVITY_RANGE ** np.array([form.gesture.sensitivity for form in group.forms])
@@ -46,6 +47,20 @@ class Section:
             Holds.learnt(material),
         )
         return section, matcher
+
+    @property
+    def allowance(self) -> float:
+        """A little over the thresholds, so that a match prefers the whole gesture to its best part."""
+        return 1.2 * float(self.thresholds.mean()) + 0.08
+
+    def similarities(self, matcher: Matcher, frames: Floats) -> Floats:
+        """Of a whole take to each form."""
+        strains = matcher.strains(self.space, frames, self.thresholds)
+        strains = np.maximum(strains - min(0, strains.min()), 1e-6)
+        if self.holds.radii[best := int(strains.argmin())]:
+            held = HoldTracker(self.holds, self.space).strains_of(self.space.of_take(frames))[:, best].min()
+            strains *= np.clip(held, 1e-3, 1e3) / strains[best]
+        return np.array([similarity(strain) for strain in strains])
 
 
 def strength(vigour: Floats) -> float:

@@ -22,7 +22,7 @@ MOST_AXES = 16  # Of one family.
 WHITENING = 0.15
 POSE_SOFTENING = 0.12
 MOTION_SOFTENING = 0.25
-SOFT = 0.05
+SOFT = 0.1
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from studio.learning.arrays import Ints, Singles
 # What is known of each form after each frame: the best whole match that ends there, and the best unfinished.
 DISTANCE, WEIGHT, LENGTH, PART_DISTANCE, PART_WEIGHT, PART_LENGTH, PROGRESS = range(7)
 
+ALLOWANCE = 0.4
 SLOWEST = 3.0  # Lingering in a state for longer than this many times its usual frames earns nothing.
 FAR = np.float32(9)  # The distance where there is no match at all.
 _NEVER = np.float32(1e30)
@@ -78,7 +79,7 @@ class Chains:
 class Sweep:
     """Follows one stream. A frame whose energy is NaN ends all paths."""
 
-    def __init__(self, chains: Chains, allowance: float) -> None:
+    def __init__(self, chains: Chains, allowance: float = ALLOWANCE) -> None:
         self._chains, self._allowance = chains, np.float32(allowance)
         self._paths = np.zeros((4, len(chains.energies)), np.float32)
         self._paths[0] = _NEVER
@@ -119,7 +120,7 @@ def _sweep(
                 costs[state] = weights[state] * (np.float32(1) - allowance)
             for feature in range(points.shape[1]):
                 value, pull = points[frame, feature], pulls[feature]
-                for state in range(states):
+                for state in range(states if value else 0):
                     costs[state] -= value * pull[state]
             for edge in edges[:-1]:
                 before[0, edge], before[:, edge + 1], costs[edge + 1] = _NEVER, 0, _NEVER

@@ -22,9 +22,11 @@ TIGHTEST = 0.6  # A background that has the gesture in it by mistake can't lower
 _BLOCK = 2048
 
 
-def thresholds(matcher: Matcher, material: Material, spreads: Floats) -> Floats:
+def between(spreads: Floats, matcher: Matcher, material: Material) -> Floats:
+    if matcher.threshold:
+        return np.full(len(spreads), matcher.threshold)
     by_chance = matches_along(matcher, material, decoy(material))[:, :, DISTANCE].reshape(DECOY_WINDOWS, -1, len(spreads))
-    chance = np.minimum(by_chance.min(1), 1).mean(0)
+    chance = np.clip(by_chance.min(1), 0.01, 1).mean(0)
     usual = USUAL_SPREAD * chance**1.7  # What real performers' spread tends to be, for want of a second take.
     if (known := np.isfinite(spreads)).any():
         pooled = np.median(spreads[known])

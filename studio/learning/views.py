@@ -17,11 +17,11 @@ from studio.learning.space import Points, Space
 from studio.motion import muscles
 
 STEPS = 24
-BAND = 10
-DETOUR = 0.01
-PACE = 0.5
+BAND = 10  # How many steps one gesture may run ahead of the other.
+DETOUR = np.float32(0.01)
+SKIP = np.float32(0.75)  # For each step left out at either end: takes begin and end with other movement.
+PACE = 0.5  # Steps are even in time at 0, and in distance travelled at 1.
 CALM = 0.3
-OPEN = 0.75
 _POSE, _CHANGE, _DIRECTION, _PATH, _SETTLED, _MUSCLES = map(int, View)
 
 
@@ -58,7 +58,7 @@ class Viewer:
 
     def distances(self, look: Singles, shelf: Singles) -> Floats:
         """(views, looks on the shelf)"""
-        distances = _distances(look, shelf, self._table, BAND, DETOUR, OPEN)
+        distances = _distances(look, shelf, self._table)
         for number in self._armbands.values():
             own = slice(*self._table[number, 2:])
             turns, costs = muscles.turns(own.stop - own.start)
@@ -91,22 +91,22 @@ def _look(steps: Singles, settled: Singles, table: Ints) -> Singles:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _distances(look: Singles, shelf: Singles, table: Ints, band: int, detour: float, open_: float) -> Floats:
+def _distances(look: Singles, shelf: Singles, table: Ints) -> Floats:
     """Banded DTW. The innermost loops run along the shelf, so the processor does many looks at a time."""
-    steps, count, toll = len(look), shelf.shape[2], np.float32(detour)
+    steps, count = len(look), shelf.shape[2]
     distances = np.empty((len(table), count))
     misfit, totals = np.empty(count, np.float32), np.empty((2, steps + 1, count), np.float32)
     for number in range(len(table)):
         view, _, first, last = table[number]
         length = 1 if view >= _SETTLED else steps
         totals[:] = 1e30
-        for other in range(band):
-            totals[0, other] = other * open_
+        for other in range(BAND):
+            totals[0, other] = other * SKIP
         ends = np.full(count, 1e30, np.float32)
         for step in range(length):
             before, now = totals[step % 2], totals[1 - step % 2]
-            now[max(0, step - band)] = 1e30 if step >= band else (step + 1) * open_
-            for other in range(max(0, step - band), min(length, step + band + 1)):
+            now[max(0, step - BAND)] = 1e30 if step >= BAND else (step + 1) * SKIP
+            for other in range(max(0, step - BAND), min(length, step + BAND + 1)):
                 misfit[:] = 0
                 for axis in range(first, last):
                     value, theirs = look[step, axis], shelf[other, axis]
@@ -114,10 +114,10 @@ def _distances(look: Singles, shelf: Singles, table: Ints, band: int, detour: fl
                         misfit[at] += (value - theirs[at]) ** 2
                 both, own, theirs, reached = before[other], before[other + 1], now[other], now[other + 1]
                 for at in range(count):
-                    reached[at] = misfit[at] + min(both[at], min(own[at], theirs[at]) + toll)
-            if step + band >= length:
-                ends = np.minimum(ends, now[length] + np.float32((length - 1 - step) * open_))
-        for other in range(max(1, length - band), length):
-            ends = np.minimum(ends, totals[length % 2, other] + np.float32((length - other) * open_))
+                    reached[at] = misfit[at] + min(both[at], min(own[at], theirs[at]) + DETOUR)
+            if step + BAND >= length:
+                ends = np.minimum(ends, now[length] + np.float32((length - 1 - step) * SKIP))
+        for other in range(max(1, length - BAND), length):
+            ends = np.minimum(ends, totals[length % 2, other] + np.float32((length - other) * SKIP))
         distances[number] = ends / length
     return distances

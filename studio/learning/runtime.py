@@ -1,0 +1,27 @@
+"""Running an exported network, without torch."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studio.learning.optional import require
+
+
+def session_for(graph: NDArray[np.uint8]) -> Any:
+    """Raises ValueError if the graph is damaged."""
+    require("rnn", "onnxruntime")
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read on import, before the call below could stop anything.
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    try:
+        return onnxruntime.InferenceSession(graph.tobytes(), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # Its errors share no base class.
+        raise ValueError("the network is damaged") from error
