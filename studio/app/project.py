@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ from gesture_db.records import BACKGROUND, Record
 
 if TYPE_CHECKING:
     from gesture_db.takes import Take
+    from studio.learning.evaluation import Comparison
     from studio.sdk.jobs import Job
     from studio.sdk.models import Lesson, Model, Recogniser
 
@@ -154,6 +155,19 @@ class Project:
         recogniser, trained_from = self.recogniser(self.library.settings.model)
         stored = read_model(self.library.model_file, recogniser, trained_from)
         return stored or recogniser.train(self.lesson(), job or Job())
+
+    def compare(
+        self, models: Sequence[str] | None = None, folds: int = 3, job: Job | None = None
+    ) -> list[Comparison]:
+        """Cross-validate those models, or all that are installed. Writes nothing."""
+        from studio.learning.evaluation import compare
+        from studio.sdk.discovery import load_plugin, plugin_names
+        from studio.sdk.jobs import Job
+
+        for name in models or ():
+            load_plugin("model", name)
+        self.library.refresh()
+        return compare(self.lesson(), models or plugin_names("model"), job or Job(), folds)
 
     def _no_takes(self, purpose: str) -> StudioError:
         return StudioError(

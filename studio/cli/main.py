@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from gesture_db.errors import StudioError, StudioWarning
-from studio.cli import recognition, takes, window
+from studio.cli import compare, live, recognition, takes, window
 from studio.cli.output import tell
 
 
@@ -40,12 +40,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command("open")(window.open_project)
+app.command()(live.demo)
 app.command("import")(takes.import_files)
 app.command()(takes.export)
 app.command()(takes.info)
 app.command()(recognition.train)
 app.command()(recognition.classify)
 app.command()(recognition.spot)
+app.command()(compare.compare)
+app.command()(live.run)
 
 
 def main(args: list[str] | None = None) -> None:

@@ -18,7 +18,7 @@ from gesture_db.takes import Floats
 from studio.learning.arrays import Singles
 from studio.learning.space import Points, Space
 from studio.learning.sweep import ALLOWANCE, DISTANCE, FAR, LENGTH
-from studio.learning.syllabus import Group
+from studio.learning.syllabus import Group, Syllabus
 from studio.sdk.jobs import Job
 
 Tracker = Callable[[Floats, Points], Singles]
@@ -35,6 +35,10 @@ class Material:
     group: Group
     space: Space
     background: tuple[Floats, ...]
+
+    @classmethod
+    def of(cls, syllabus: Syllabus, group: Group) -> Material:
+        return cls(group, Space.learnt(group.signals, group.clips), syllabus.background)
 
     @cached_property
     def points(self) -> list[list[Points]]:

@@ -30,7 +30,7 @@ class Section:
 
     @classmethod
     def learnt(cls, syllabus: Syllabus, group: Group, kind: type[Matcher], job: Job) -> tuple[Section, Matcher]:
-        material = Material(group, Space.learnt(group.signals, group.clips), syllabus.background)
+        material = Material.of(syllabus, group)
         matcher, spreads = kind.learnt(material, job)
         limits = thresholds.between(spreads, matcher, material)
         if syllabus.background:

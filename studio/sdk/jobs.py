@@ -30,6 +30,6 @@ class Job:
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def part(self, start: float, end: float) -> Job:
-        """A job whose whole is this share of ours."""
-        return Job(lambda fraction, doing: self.report(start + fraction * (end - start), doing))
+    def part(self, start: float, end: float, title: str = "") -> Job:
+        """A job whose whole is this share of ours. A title is shown instead of what it reports."""
+        return Job(lambda fraction, doing: self.report(start + fraction * (end - start), title or doing))

@@ -21,7 +21,7 @@ STOP_WAIT_S = 0.5
 class Destination:
     """Call `start` for a thread, or `step` by hand. Every cue that is offered is reported as a `Sent`."""
 
-    def __init__(self, url: str, output: Output, clock: Clock, report: Callable[[Sent], None]) -> None:
+    def __init__(self, url: str, output: Output, clock: Clock, report: Callable[[Sent], object]) -> None:
         self.url = url
         self.tried = Event()  # It has opened, or failed to.
         self.failure: Exception | None = None

@@ -38,7 +38,7 @@ class Engine:
 
     def __init__(
         self,
-        report: Callable[[Report], None],
+        report: Callable[[Report], object],
         *,
         clock: Clock | None = None,
         threads: bool = True,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Recorder:
     """Has a lock of its own, so that a slow disk never holds the one that cues need."""
 
-    def __init__(self, keep_s: float, report: Callable[[Problem], None]) -> None:
+    def __init__(self, keep_s: float, report: Callable[[Problem], object]) -> None:
         self._keep_s, self._report = keep_s, report
         self._lock = Lock()
         self._rings: dict[str, Ring] = {}

@@ -1,1 +1,5 @@
-"""Conformance checks that built-in and third-party plugins pass."""
+"""Checks that the built-in plugins pass, and that anyone's should."""
+
+from studio.testing.recognisers import RECOGNISER_CHECKS, check_recogniser
+
+__all__ = ["RECOGNISER_CHECKS", "check_recogniser"]

@@ -1,0 +1,60 @@
+"""Frames in which tracking failed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gesture_db.takes import Chunk, Floats, Take
+from studio.motion.points import points_of
+
+JUMP = 0.5  # Of the figure's size, within one frame.
+LONGEST_JUMP = 3  # Frames. A joint that stays away for longer may really have gone there.
+
+
+@dataclass(frozen=True)
+class Glitch:
+    start_s: float
+    end_s: float
+    role: str
+    empty: bool  # Nothing was tracked; otherwise, a joint jumped away and back.
+
+
+def find_glitches(take: Take) -> list[Glitch]:
+    glitches = []
+    for track in take.tracks:
+        empty, jumped = _bad_rows(track)
+        for rows in (empty, jumped & ~empty):
+            edges = np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2)
+            ends_s = track.times_s[edges - (0, 1)].tolist()
+            glitches += [Glitch(start_s, end_s, track.stream.role, rows is empty) for start_s, end_s in ends_s]
+    return sorted(glitches, key=lambda glitch: glitch.start_s)
+
+
+def _bad_rows(track: Chunk) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    columns = [point.columns for point in points_of(track.stream) if len(point.columns) == 3]
+    empty, jumped = np.isnan(track.values).all(1), np.zeros(len(track), bool)
+    if len(columns) < 3:
+        return empty, jumped
+    places = track.values[:, columns].astype(np.float32)
+    lost = ~places.any(2) | np.isnan(places).any(2)
+    empty |= lost.mean(1) > 0.5
+    if empty.all():
+        return empty, jumped
+    places[lost] = np.nan
+    sample = places[~empty][:: len(places) // 200 + 1]
+    limit = JUMP * np.nanmedian(_lengths(sample - np.nanmean(sample, axis=1, keepdims=True)))
+    steps = _lengths(np.diff(places, axis=0))
+    for row, joint in np.argwhere(steps > limit).tolist():
+        for length in range(1, min(LONGEST_JUMP + 1, len(steps) - row)):
+            back = _lengths(places[row + length + 1, joint] - places[row, joint]) < steps[row, joint] / 2
+            if back and steps[row + length, joint] > limit:
+                jumped[row + 1 : row + 1 + length] = True
+                break
+    return empty, jumped
+
+
+def _lengths(vectors: NDArray[np.float32]) -> Floats:
+    return np.sqrt(np.einsum("...a,...a->...", vectors, vectors))

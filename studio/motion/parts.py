@@ -1,0 +1,32 @@
+"""Suggesting a gesture's body parts from its takes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gesture_db.body import BodyPart
+from gesture_db.takes import Take
+from studio.motion.features import Features
+from studio.motion.signals import Family
+
+MOST_TAKES = 12
+SHARE = 0.4  # Of the busiest part's speed.
+_COMPARABLE = ({Family.LIMB_MOTION, Family.BODY_TRAVEL}, {Family.TIP_TRAVEL}, {Family.POINT_TRAVEL})
+
+
+def suggest_parts(takes: Sequence[Take]) -> frozenset[BodyPart]:
+    """Those that move most, and any that wears an armband."""
+    takes = takes[-MOST_TAKES:]
+    if not takes:
+        return frozenset()
+    features = Features.learnt(list({t.stream: None for take in takes for t in take.tracks}), takes)
+    frames = np.nan_to_num(np.concatenate([features.of_take(take) for take in takes]))
+    parts = {part for s in features.signals if s.family in (Family.EFFORT, Family.PUSH) for part in s.parts}
+    for families in _COMPARABLE:
+        signals = [signal for signal in features.signals if signal.family in families]
+        # For each joint, so that a part doesn't win by having more of them.
+        speeds = [np.quantile(np.sqrt(3 * (frames[:, s.columns] ** 2).mean(1)), 0.9) for s in signals]
+        parts |= {part for s, v in zip(signals, speeds, strict=True) if v >= SHARE * max(speeds) for part in s.parts}
+    return frozenset(parts)

@@ -1,0 +1,64 @@
+"""How strongly a recording moves at each row, for drawing it and for finding its repetitions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gesture_db.channels import Kind
+from gesture_db.takes import Chunk, Floats
+
+SMOOTHING_S = 0.08  # On each side.
+_CLEAREST = 12.0  # Movement this many times its sensor's noise is as clear as it need be.
+
+
+def movement_strength(track: Chunk) -> Floats:
+    """About 1 in the liveliest rows."""
+    return strength_and_clarity(track)[0]
+
+
+def strength_and_clarity(track: Chunk) -> tuple[Floats, float]:
+    """Clarity is how many times the liveliest rows exceed the quietest. The clearest channels count most."""
+    total, weights, clearest = np.zeros(len(track)), 0.0, 1.0
+    kinds = np.array([channel.kind for channel in track.stream.channels])
+    for kind in dict.fromkeys(kinds.tolist()) if len(track) > 1 else ():
+        strength = _strength(Kind(kind), track.times_s, bridged(track.values[:, kinds == kind]))
+        quiet, lively = np.quantile(strength, (0.1, 0.98))
+        if lively := lively if lively > 0.05 * strength.max() else strength.max():
+            clarity = lively / max(quiet, lively / _CLEAREST)
+            weight = clarity**2 * (0.2 if kind in (Kind.ORIENTATION, Kind.ANGLE) else 1)
+            total, weights, clearest = total + weight * strength / lively, weights + weight, max(clearest, clarity)
+    return total / (weights or 1), float(clearest)
+
+
+def bridged(values: Floats) -> Floats:
+    """A lost reading keeps the one before it, or else takes the first there is."""
+    known = np.isfinite(values)
+    if known.all():
+        return values
+    rows = np.maximum.accumulate(np.where(known, np.arange(len(values))[:, None], known.argmax(0)), axis=0)
+    return np.nan_to_num(np.take_along_axis(values, rows, axis=0), posinf=0, neginf=0)
+
+
+def _strength(kind: Kind, times_s: Floats, values: Floats) -> Floats:
+    first = np.minimum(np.searchsorted(times_s, times_s - SMOOTHING_S), np.maximum(np.arange(len(times_s)) - 1, 0))
+    stop = np.maximum(np.searchsorted(times_s, times_s + SMOOTHING_S, "right"), np.arange(len(times_s)) + 2)
+    stop = np.minimum(stop, len(times_s))
+
+    def smoothed(rows: Floats) -> Floats:
+        sums = np.concatenate([0 * rows[:1], np.cumsum(rows, axis=0)])
+        return ((sums[stop] - sums[first]).T / (stop - first)).T
+
+    if kind in (Kind.EMG, Kind.GYRO):
+        # Raw signals swing about their rest. An envelope rests at its lowest.
+        rest = np.quantile(values, 0.1 if kind is Kind.EMG and values.min() >= 0 else 0.5, axis=0)
+        return smoothed(smoothed(np.abs(values - rest).mean(1)))
+    if kind is Kind.VALUE:
+        values = values / np.where(np.ptp(values, axis=0) > 0, np.ptp(values, axis=0), 1)
+    elif kind is Kind.ANGLE:
+        values = np.unwrap(values, axis=0, period=360 if np.abs(values).max() > 2.1 * np.pi else 2 * np.pi)
+    elif kind is Kind.ORIENTATION:
+        values = np.abs(values)  # A quaternion and its negative are the same turn.
+    steady = smoothed(values - values[0])
+    moved = np.sqrt(((steady[stop - 1] - steady[first]) ** 2).sum(1))
+    speed = moved / np.maximum(times_s[stop - 1] - times_s[first], SMOOTHING_S)
+    return np.where(moved > 1e-9 * np.abs(steady).max(), speed, 0)
