@@ -97,6 +97,22 @@ class Arbiter:
 
 
 @njit(cache=True, nogil=True)
+def limit_weights(found: Singles, energies: Singles, totals: Floats, first: int) -> None:
+    """A weight counts frames and states alike. Without this, a hurried match would seem to explain more.
+
+    `totals` is a ring of the energy so far, by frame.
+    """
+    for at in range(len(found)):
+        frame = first + at
+        total = totals[(frame - 1) % len(totals)] + (energies[at] if energies[at] > 0 else 0)
+        totals[frame % len(totals)] = total
+        for own in found[at]:
+            for weight, length in ((WEIGHT, LENGTH), (PART_WEIGHT, PART_LENGTH)):
+                before = totals[(frame - min(int(own[length]), len(totals) - 1)) % len(totals)]
+                own[weight] = min(own[weight], 2 * (total - before))
+
+
+@njit(cache=True, nogil=True)
 def _settled(
     found: Singles, first: int, thresholds: Floats, reach: float, best: Floats
 ) -> list[tuple[float, float, float, float, float, float]]:

@@ -84,7 +84,7 @@ class Judged(Matcher):
     def _doubt(self, score: float, frames: int) -> float:
         """Less for a high score, for a long match, and for a performer whose own takes vary."""
         brevity = 30 / min(max(frames, 10), 90)
-        return exp(DOUBT - SCORE * score - LOOSENESS * log(self.judge.looseness) + BREVITY * log(brevity))
+        return exp(DOUBT - SCORE * min(score, 1.0) - LOOSENESS * log(self.judge.looseness) + BREVITY * log(brevity))
 
 
 class Auto(BuiltIn):

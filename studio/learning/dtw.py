@@ -17,7 +17,7 @@ from studio.learning.sweep import ALLOWANCE, DISTANCE, Chain, Chains, Sweep
 from studio.sdk.jobs import Job
 
 MOST_TEMPLATES = 5  # Of one form.
-FRAMES_A_STATE = 1.7
+FRAMES_A_STATE = 1.9
 FEWEST_STATES, MOST_STATES = 6, 60
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -68,6 +68,8 @@ class Coder:
 class Directions(Matcher):
     coder: Coder
     chains: Chains
+
+    margin: ClassVar[float] = 0.8  # Codes are coarse, so chance comes nearer more often.
 
     @classmethod
     def learnt(cls, material: Material, job: Job) -> tuple[Self, Floats]:

@@ -10,7 +10,6 @@ from numba import njit
 
 from gesture_db.takes import Floats
 from studio.learning.arrays import Ints, Singles
-from studio.learning.families import TREATMENTS
 from studio.learning.matcher import Material
 from studio.learning.space import Points, Space
 from studio.motion import muscles
@@ -21,7 +20,7 @@ NONE = -1
 SMOOTHING_S = 0.12
 SHORTEST_FRAMES = 20
 LEAST_SHARE = 0.35  # Of a take, that must be spent in the pose.
-STILL = 0.35  # A speed.
+STILL = 0.3  # A speed.
 MOST_OTHERS = 64
 
 # Squared distances, on a scale where the takes' poses lie about 2 apart.
@@ -104,16 +103,11 @@ def _held_forms(takes: list[list[_Take]]) -> list[int]:
 
 
 def steadied(space: Space, points: Points, filters: Filters) -> tuple[Floats, Floats]:
-    rows = np.column_stack([points.plain[:, space.posed_axes] * _scales(space), points.speeds]).astype(float)
+    """Poses and speeds, with a sensor's jitter averaged out of both."""
+    rows = points.plain * space.scales
     rows[np.isnan(points.energies)] = np.nan
     rows = filters.smooth("poses", rows, SMOOTHING_S)
-    return rows[:, :-1], rows[:, -1]
-
-
-def _scales(space: Space) -> Floats:
-    blocks = [block for block in space.blocks if block.family.is_pose]
-    weights = np.array([TREATMENTS[block.family].weight for block in blocks])
-    return np.repeat(np.sqrt(weights / (weights.sum() or 1)), [block.axes.shape[1] for block in blocks])
+    return rows[:, space.posed_axes], np.sqrt((rows[:, ~space.posed_axes] ** 2).sum(1))
 
 
 def _squared(first: Floats, second: Floats) -> Floats:
@@ -137,7 +131,7 @@ def _turned(space: Space, poses: Floats) -> tuple[Floats, Floats]:
     for block, span in zip(space.blocks, space.spans, strict=True):
         if block.family is Family.EFFORT:
             axes = places[span]
-            scale = block.gains[0] * _scales(space)[axes[0]]
+            scale = block.gains[0] * space.scales[span.start]
             for turn, cost in list(zip(*muscles.turns(len(axes)), strict=True))[1:]:
                 copies.append(poses.copy())
                 copies[-1][:, axes] = ((poses[:, axes] / scale + block.centre) @ turn - block.centre) * scale

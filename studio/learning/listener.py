@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gesture_db.takes import Chunk, Floats
-from studio.learning.arbiter import Arbiter, Match
+from studio.learning.arbiter import Arbiter, Match, limit_weights
 from studio.learning.arrays import Singles
 from studio.learning.holding import DWELL_FRAMES, HoldTracker
 from studio.learning.holds import NONE
@@ -38,7 +38,8 @@ class Spotter(Listener):
         self._thresholds = np.concatenate([section.thresholds for section in sections])
         bulks = np.array([sections[number].bulk for number in homes])
         self._arbiter = Arbiter(self._thresholds, bulks, rivals[np.ix_(homes, homes)], matchers[0].reach)
-        self._past = _Past(1 + features.width, 4 * max(section.longest for section in sections) + RATE_HZ)
+        longest = 4 * max(section.longest for section in sections) + RATE_HZ
+        self._past, self._totals = _Past(1 + features.width, longest), np.zeros((len(sections), longest))
         self._latest: Singles | None = None
 
     def feed(self, *chunks: Chunk) -> list[Event]:
@@ -71,7 +72,10 @@ class Spotter(Listener):
     def _take_in(self, frames: Floats, times_s: Floats, arrivals_s: list[float]) -> Iterator[tuple[int, Event]]:
         first = self._past.add(np.column_stack([times_s, frames]))
         points = [section.space.of_stream(frames) for section in self._sections]
-        found = np.concatenate([track(frames, own) for track, own in zip(self._trackers, points, strict=True)], 1)
+        each = [track(frames, own) for track, own in zip(self._trackers, points, strict=True)]
+        for found, own, totals in zip(each, points, self._totals, strict=True):
+            limit_weights(found, own.energies, totals, first)
+        found = np.concatenate(each, axis=1)
         self._latest = found[-1]
         settled = self._arbiter.settled(found, first)
         for at in range(len(frames)):

@@ -61,6 +61,7 @@ class Matcher(ABC):
     """Subclasses are frozen dataclasses of arrays, so that they can be stored."""
 
     threshold: ClassVar[float] = 0.0  # For one that has learnt to reject by itself; 0: they are worked out.
+    margin: ClassVar[float] = 1.12  # Scales the thresholds that are worked out.
     reach: ClassVar[float] = 1.0  # Matches up to this many times their threshold are worth a `second_look`.
 
     @classmethod

@@ -35,4 +35,5 @@ def _unpacked(kind: Any, arrays: Arrays, name: str) -> Any:
     if get_origin(kind) is tuple:
         length = int(arrays[f"{name}.length"])
         return tuple(_unpacked(get_args(kind)[0], arrays, f"{name}.{at}") for at in range(length))
-    return kind(arrays[name]) if kind in (int, float, bool, str) else arrays[name]
+    plain = isinstance(kind, type) and issubclass(kind, int | float | str)
+    return kind(arrays[name].item()) if plain else arrays[name]

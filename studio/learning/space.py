@@ -21,7 +21,7 @@ from studio.motion.signals import Family
 MOST_AXES = 16  # Of one family.
 WHITENING = 0.15
 POSE_SOFTENING = 0.12
-MOTION_SOFTENING = 0.25
+MOTION_SOFTENING = 0.37
 SOFT = 0.1
 
 
@@ -104,6 +104,14 @@ class Space:
     @cached_property
     def posed_axes(self) -> NDArray[np.bool_]:
         return np.repeat([b.family.is_pose for b in self.blocks], [b.axes.shape[1] for b in self.blocks])
+
+    @cached_property
+    def scales(self) -> Floats:
+        """For `plain` axes. With them a usual frame's pose has a length of about 1, and so has its motion."""
+        weights = self.shares * [TREATMENTS[block.family].weight for block in self.blocks]
+        posed = np.array([block.family.is_pose for block in self.blocks])
+        totals = np.where(posed, weights[posed].sum(), weights[~posed].sum())
+        return np.repeat(np.sqrt(weights / np.maximum(totals, 1e-9)), [b.axes.shape[1] for b in self.blocks])
 
     def efforts(self, points: Points) -> dict[int, Floats]:
         """Each armband's own signal, by the number of its block."""

@@ -23,11 +23,11 @@ from studio.learning.arrays import Ints, Singles
 DISTANCE, WEIGHT, LENGTH, PART_DISTANCE, PART_WEIGHT, PART_LENGTH, PROGRESS = range(7)
 
 ALLOWANCE = 0.4
-SLOWEST = 3.0  # Lingering in a state for longer than this many times its usual frames earns nothing.
+SLOWEST = 2.5  # Lingering in a state for longer than this many times its usual frames earns nothing.
 FAR = np.float32(9)  # The distance where there is no match at all.
 _NEVER = np.float32(1e30)
 _TINY = np.float32(1e-9)
-_HASTE = np.float32(0.1)
+_HASTE = np.float32(0.07)
 _LINGERING = np.float32(0.15)
 _LEAD = 2  # Blank states before each chain, from which paths start.
 

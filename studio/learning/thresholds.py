@@ -13,10 +13,11 @@ from studio.learning.sweep import DISTANCE
 
 DECOY_FRAMES = 1800
 DECOY_WINDOWS = 12
-MARGIN = 1.12
 TOWARDS_CHANCE = 0.3
 USUAL_SPREAD = 0.7
 POOLING = 0.7
+LEAST_AN_AXIS = 0.055
+MOST_ROOM = 0.2
 CLEARANCE = 0.9  # A threshold stays this far below the background's best match.
 TIGHTEST = 0.6  # A background that has the gesture in it by mistake can't lower a threshold further.
 _BLOCK = 2048
@@ -32,7 +33,9 @@ def between(spreads: Floats, matcher: Matcher, material: Material) -> Floats:
         pooled = np.median(spreads[known])
         # Three takes say little by themselves, and can be more alike than any later performance will be.
         usual = np.maximum(POOLING * pooled + (1 - POOLING) * np.where(known, spreads, pooled), usual / 2)
-    return MARGIN * chance**TOWARDS_CHANCE * (usual + 0.1 * chance) ** (1 - TOWARDS_CHANCE)
+    limits = matcher.margin * chance**TOWARDS_CHANCE * (usual + 0.1 * chance) ** (1 - TOWARDS_CHANCE)
+    # Scraps of a plain gesture are that gesture, so chance would leave it no room for another tempo or stance.
+    return np.maximum(limits, min(LEAST_AN_AXIS * np.sqrt(len(material.space.posed_axes)), MOST_ROOM))
 
 
 def clear_of_background(limits: Floats, matcher: Matcher, material: Material) -> Floats:

@@ -133,6 +133,8 @@ class Values(WornMeasure):
         # Each has its own unit. One that is only noise counts for little, and a constant for nothing.
         varies = self._spread > 1e-9 * self._largest
         gain = varies * np.clip(1 - self._roughness, 0.05, 1) / np.where(varies, self._spread, 1)
+        if not varies.any():  # Taught one pose by a sensor with no noise.
+            gain += 1 / (self._largest.max() or 1.0)
         levels = filters.smooth("steadied", (frames - self._mean) * gain, 0.03)
         return [levels, filters.rate("levels", levels)]
 
