@@ -87,7 +87,9 @@ def make_environment() -> None:
     if PYTHON.exists() and not run(PYTHON, "-m", "pip", "--version", quietly=True):
         return
     if run(sys.executable, "-m", "venv", "--clear", VENV):
-        sys.exit(f"Could not create {VENV}. On Debian or Ubuntu, first run: sudo apt-get install python3-venv")
+        sys.exit(
+            f"Could not create {VENV}. On Debian or Ubuntu, first run: sudo apt-get install python3-venv"
+        )
 
 
 def install_cpu_torch() -> None:

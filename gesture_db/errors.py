@@ -31,3 +31,7 @@ def some_of(names: Sequence[str], most: int = 4) -> str:
     """A list short enough for a message: "a, b, c, d and 12 more"."""
     shown = ", ".join(names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

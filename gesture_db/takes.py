@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gesture_db.channels import Stream
 
 Floats = NDArray[np.float64]
+Range = tuple[float, float]  # Start and end, in seconds, both included.
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,12 @@ JITTER_M = 0.002
 
 # Metres from the floor between the feet: x to the performer's right, y up, z away from the sensor.
 _SPINE = {"spine_base": 0.95, "spine_mid": 1.2, "spine_shoulder": 1.42, "neck": 1.5, "head": 1.63}
-_LEG = {"hip": (0.09, 0.92, 0), "knee": (0.11, 0.5, -0.02), "ankle": (0.12, 0.08, 0), "foot": (0.14, 0.02, -0.1)}
+_LEG = {
+    "hip": (0.09, 0.92, 0),
+    "knee": (0.11, 0.5, -0.02),
+    "ankle": (0.12, 0.08, 0),
+    "foot": (0.14, 0.02, -0.1),
+}
 _ARM = {"elbow": 0.29, "wrist": 0.25, "hand": 0.08}  # Each bone's length.
 _SHOULDER = (0.19, 1.4, 0)
 
@@ -36,7 +41,9 @@ def perform(moves: str, seed: int) -> Take:
     joints["head"][:, 0] += drift(0.025, 5)
     for side, sign, lift in (("left", -1, lifts[:, 0]), ("right", 1, lifts[:, 1])):
         joints |= {f"{name}_{side}": np.tile(at, (len(lifts), 1)) * (sign, 1, 1) for name, at in _LEG.items()}
-        place = joints[f"shoulder_{side}"] = np.multiply(_SHOULDER, (sign, 1, 1)) + np.outer(lift, (0, 0.012, 0))
+        place = joints[f"shoulder_{side}"] = np.multiply(_SHOULDER, (sign, 1, 1)) + np.outer(
+            lift, (0, 0.012, 0)
+        )
         lift, forward, bend = lift + drift(0.05, 4), 0.45 + drift(0.25, 9), 0.15 + drift(0.1, 5)
         for name, length in _ARM.items():
             angle = lift + bend * (name != "elbow")
@@ -44,7 +51,9 @@ def perform(moves: str, seed: int) -> Take:
             bone = np.column_stack([sign * out * np.cos(forward), -np.cos(angle), -out * np.sin(forward)])
             place = joints[f"{name}_{side}"] = place + length * bone
     places = np.stack(list(joints.values()), axis=1)
-    places[:, :, 0] += drift(0.035, 6)[:, None] * np.minimum(places[:, :, 1], 1.2)  # Weight shifts from foot to foot.
+    places[:, :, 0] += drift(0.035, 6)[:, None] * np.minimum(
+        places[:, :, 1], 1.2
+    )  # Weight shifts from foot to foot.
     turn = drift(0.2, 14)[:, None]
     across, depth = places[:, :, 0].copy(), places[:, :, 2].copy()
     places[:, :, 0], places[:, :, 2] = across + turn * depth, depth - turn * across

@@ -7,48 +7,15 @@ and answers are made of light types, which can be received without importing it 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from gesture_db.body import BodyPart
 from gesture_db.records import Span
-from gesture_db.takes import Take
+from gesture_db.takes import Range, Take
 from studio.app.project import Project
-from studio.app.take_commands import Range
+from studio.learning.findings import Comparison, Explanation, Review
 from studio.sdk.jobs import Job
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """How the takes stand with one another."""
-
-    similarity: dict[str, float]  # By take id.
-    odd: frozenset[str]
-    confusions: tuple[tuple[str, str, float], ...]  # Two gestures' names, and how alike they are.
-
-
-@dataclass(frozen=True)
-class Score:
-    """How well one model tells the project's gestures apart."""
-
-    model: str
-    accuracy: float
-    labels: tuple[str, ...]
-    confusion: tuple[tuple[int, ...], ...]  # A row for each gesture done, a column for each one named.
-    train_s: float
-    problem: str
-
-
-@dataclass(frozen=True)
-class Reason:
-    """Why an attempt did not fire."""
-
-    label: str
-    sentence: str
-    similarity: float
-    attempt: Take
-    ghost: Take
 
 
 def prepare(job: Job) -> None:
@@ -70,39 +37,27 @@ def train(path: Path, job: Job) -> None:
         write_model(project.library.model_file, model, trained_from)
 
 
-def judge(path: Path, job: Job) -> Verdict:
+def judge(path: Path, job: Job) -> Review:
     from studio.learning.feedback import review
 
-    found = review(_project(path).lesson(), job)
-    return Verdict(
-        {take: float(own.similarity) for take, own in found.takes.items()},
-        frozenset(take for take, own in found.takes.items() if own.odd),
-        tuple((pair.first, pair.second, float(pair.similarity)) for pair in found.confusions),
-    )
+    return review(_project(path).lesson(), job)
 
 
-def score_models(path: Path, models: Sequence[str], job: Job) -> list[Score]:
-    from studio.learning.evaluation import compare
-
-    return [
-        Score(
-            row.model,
-            float(row.accuracy or 0),
-            tuple(row.labels),
-            tuple(tuple(map(int, counts)) for counts in row.confusion),
-            float(row.train_s or 0),
-            str(row.error or ""),
-        )
-        for row in compare(_project(path).lesson(), models, job)
-    ]
+def compare(path: Path, job: Job) -> list[Comparison]:
+    return _project(path).compare(job=job)
 
 
-def explain_miss(path: Path, attempt: Take, label: str, job: Job) -> Reason:
+def explain_miss(path: Path, attempt: Take, label: str, job: Job) -> Explanation:
     from studio.learning.explanation import explain
 
     project = _project(path)
-    why = explain(project.model(job), project.lesson(), attempt, label)
-    return Reason(label, why.sentence, why.similarity, attempt.between(why.start_s, why.end_s), why.ghost)
+    return explain(project.model(job), project.lesson(), attempt, label)
+
+
+def repeated_lately(clip: Take, job: Job) -> list[Range]:
+    from studio.learning.proposals import repeated_lately
+
+    return repeated_lately(clip)
 
 
 def repetitions(clip: Take, expected: int | None, job: Job) -> list[Range]:
@@ -140,7 +95,7 @@ def export(path: Path, file: Path, job: Job) -> list[Path]:
 def make_demo(path: Path, job: Job) -> None:
     from studio.app.demo import make_demo_project
 
-    make_demo_project(path, train=False)
+    make_demo_project(path)
 
 
 def _project(path: Path) -> Project:

@@ -9,9 +9,9 @@ from gesture_db.body import BodyPart
 from gesture_db.errors import StudioError
 from gesture_db.library import Library
 from gesture_db.records import BACKGROUND, Cut, GestureRecord, Record, Span, TakeRecord
-from gesture_db.takes import Take
+from gesture_db.takes import Range, Take
 from studio.app.session import command
-from studio.app.take_commands import Range, find, take_record, with_cuts
+from studio.app.take_commands import find, take_record, with_cuts
 
 LONGEST_NAME = 80
 

@@ -31,7 +31,9 @@ def make_demo_project(path: Path) -> Project:
 
 def perform(model: Model, on_cue: Callable[[Detection], object], seed: int = 0) -> None:
     """The whole play, through the engine, as fast as it can be computed. Nothing is sent anywhere."""
-    _run(script().performer_url(seed=seed), model, lambda event: isinstance(event, Detection) and on_cue(event))
+    _run(
+        script().performer_url(seed=seed), model, lambda event: isinstance(event, Detection) and on_cue(event)
+    )
 
 
 def _rehearsed(name: str, seed: int) -> Take:

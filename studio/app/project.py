@@ -16,7 +16,7 @@ from gesture_db.records import BACKGROUND, Record
 
 if TYPE_CHECKING:
     from gesture_db.takes import Take
-    from studio.learning.evaluation import Comparison
+    from studio.learning.findings import Comparison
     from studio.sdk.jobs import Job
     from studio.sdk.models import Lesson, Model, Recogniser
 

@@ -10,7 +10,9 @@ from importlib.resources import files
 from gesture_db.body import BodyPart
 from studio.sdk.plugin import url_for
 
-SYNTHETIC = "The performer is synthetic: a generated skeleton. It shows how a show runs, not how accurate one is."
+SYNTHETIC = (
+    "The performer is synthetic: a generated skeleton. It shows how a show runs, not how accurate one is."
+)
 HEIGHTS = {"bottom": 0.0, "middle": 0.5, "top": 1.0}
 
 

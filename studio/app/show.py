@@ -33,12 +33,16 @@ class Show:
 
     @classmethod
     @contextmanager
-    def opened(cls, path: Path, sensors: Sequence[str], destinations: Sequence[str], job: Job) -> Iterator[Show]:
+    def opened(
+        cls, path: Path, sensors: Sequence[str], destinations: Sequence[str], job: Job
+    ) -> Iterator[Show]:
         """Unless they are given, sensors and destinations are those that the window last used here."""
         project = Project.open(path, recover=False)
         setup, model, show = read_setup(project.library.manifest.id), project.model(job), cls()
         remembered = [choice for choice in setup.sensors if not choice.url.startswith("mouse:")]
-        chosen = [SensorChoice(url=url) for url in sensors] or remembered or [SensorChoice(url=DEFAULT_SENSOR)]
+        chosen = (
+            [SensorChoice(url=url) for url in sensors] or remembered or [SensorChoice(url=DEFAULT_SENSOR)]
+        )
         with show.engine as engine:
             engine.expect(project.library.streams)
             engine.set_model(model)

@@ -11,9 +11,9 @@ from gesture_db.edits import edited
 from gesture_db.errors import StudioError
 from gesture_db.library import Library
 from gesture_db.records import Cut, Record, TakeRecord, new_id
+from gesture_db.takes import Range
 from studio.app.session import command
 
-Range = tuple[float, float]  # Start and end, in seconds, both included.
 R = TypeVar("R", bound=Record)
 
 FEWEST_FRAMES = 2

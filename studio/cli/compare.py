@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def compare(
     project: ProjectPath,
-    model: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this one. Repeatable.")] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this one. Repeatable.")
+    ] = None,
     folds: Annotated[int, typer.Option(min=2, help="How many shares the takes are tested in.")] = 3,
     as_json: AsJson = False,
 ) -> None:
@@ -28,12 +30,17 @@ def compare(
         if result.problem:
             tell(f"Warning: {result.model} was not tried. {result.problem}")
     if as_json:
-        print_json([vars(result) | {"accuracy": None if result.problem else result.accuracy} for result in results])
+        print_json(
+            [vars(result) | {"accuracy": None if result.problem else result.accuracy} for result in results]
+        )
     elif tried := [result for result in results if not result.problem]:
         _print_accuracies(tried)
         for result in tried:
             say(f"\n{result.model}: a row for each gesture done, a column for each one named")
-            rows = ((f"{at + 1} {result.labels[at]}", *(n or "." for n in row)) for at, row in enumerate(result.confusion))
+            rows = (
+                (f"{at + 1} {result.labels[at]}", *(n or "." for n in row))
+                for at, row in enumerate(result.confusion)
+            )
             print_table(("", *map(str, range(1, len(result.labels) + 1))), rows)
 
 

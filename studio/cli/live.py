@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gesture_db.errors import counted
 from studio.cli.arguments import ProjectPath
-from studio.cli.output import counted, progress, say, tell
+from studio.cli.output import progress, say, tell
 from studio.cli.window import show_window
 
 if TYPE_CHECKING:
     from studio.sdk.models import Detection
 
 Sensors = Annotated[
-    list[str] | None, typer.Option(metavar="URL", help="Such as osc://127.0.0.1:6448 or replay:FILE. Repeatable.")
+    list[str] | None,
+    typer.Option(metavar="URL", help="Such as osc://127.0.0.1:6448 or replay:FILE. Repeatable."),
 ]
 Destinations = Annotated[
     list[str] | None, typer.Option(metavar="URL", help="Such as osc://127.0.0.1:12000. Repeatable.")
@@ -57,7 +59,9 @@ def run(project: ProjectPath, sensor: Sensors = None, send: Destinations = None)
                     tell(f"Warning: {event.text}")
 
 
-def demo(headless: Annotated[bool, typer.Option("--headless", help="Print its cues, with no window.")] = False) -> None:
+def demo(
+    headless: Annotated[bool, typer.Option("--headless", help="Print its cues, with no window.")] = False,
+) -> None:
     """Play the built-in show, which needs no sensor."""
     if not headless:
         show_window(demo=True)

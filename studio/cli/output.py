@@ -41,10 +41,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     say("\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def progress(doing: str) -> Iterator[Job]:
     """A bar on a terminal; in a log, a line for each tenth."""

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gesture_db.errors import counted
 from studio.cli.arguments import AsJson, ProjectPath, Rate, TableFiles
-from studio.cli.output import counted, print_json, print_table, progress, say
+from studio.cli.output import print_json, print_table, progress, say
 
 if TYPE_CHECKING:
     from gesture_db.takes import Take

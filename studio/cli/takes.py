@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from gesture_db.errors import counted
 from studio.cli.arguments import AsJson, ProjectPath, Rate, TableFiles
-from studio.cli.output import counted, print_json, print_table, say, tell
+from studio.cli.output import print_json, print_table, say, tell
 
 
 def import_files(project: ProjectPath, files: TableFiles, rate: Rate = None) -> None:

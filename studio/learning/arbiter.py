@@ -57,7 +57,10 @@ class Arbiter:
         matches: dict[int, list[Match]] = {}
         rows = _settled(found, first, self._thresholds, self._reach, self._best)
         for frame, form, distance, weight, start, end in rows:
-            strain, merit = distance / self._thresholds[int(form)], self._bulks[int(form)] * weight * (self._par - distance)
+            strain, merit = (
+                distance / self._thresholds[int(form)],
+                self._bulks[int(form)] * weight * (self._par - distance),
+            )
             matches.setdefault(int(frame), []).append(Match(int(form), int(start), int(end), strain, merit))
         return {frame: sorted(own, key=lambda match: -match.merit) for frame, own in matches.items()}
 
@@ -87,7 +90,13 @@ class Arbiter:
             return True
         covering = frame - match.start - OVERLAP * (match.end - match.start)
         merit = _best_rival(
-            found, self._rivals[match.form], match.form, covering, self._thresholds * self._reach, self._bulks, self._par
+            found,
+            self._rivals[match.form],
+            match.form,
+            covering,
+            self._thresholds * self._reach,
+            self._bulks,
+            self._par,
         )
         if merit < RIVAL_MERIT * match.merit or merit <= 0:
             return False
@@ -147,6 +156,10 @@ def _best_rival(
     merit = 0.0
     for form in np.flatnonzero(rivals):
         now = found[form]
-        if now[PART_LENGTH] >= covering and now[PART_DISTANCE] < thresholds[form] and (form != own or now[PROGRESS] < 0.8):
+        if (
+            now[PART_LENGTH] >= covering
+            and now[PART_DISTANCE] < thresholds[form]
+            and (form != own or now[PROGRESS] < 0.8)
+        ):
             merit = max(merit, bulks[form] * now[PART_WEIGHT] * (par - now[PART_DISTANCE]))
     return merit

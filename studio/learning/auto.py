@@ -51,7 +51,9 @@ class Judged(Matcher):
         looks = [[viewer.look(p) for p in material.core_points(form)] for form in range(len(spreads))]
         strangers = _near_misses(templates, material, [thresholds.decoy(material, seed=1)], STRANGERS)
         warnings = _near_misses(templates, material, material.background, MOST_FROM_BACKGROUND)
-        judge = Judge.learnt(viewer, looks, [viewer.look(points) for points in [*strangers, *warnings[:STRANGERS]]])
+        judge = Judge.learnt(
+            viewer, looks, [viewer.look(points) for points in [*strangers, *warnings[:STRANGERS]]]
+        )
         shelf = viewer.shelved([viewer.look(p) for p in warnings]) if warnings else judge.shelf[:, :, :0]
         return cls(templates, material.space, judge, shelf), spreads
 
@@ -77,21 +79,29 @@ class Judged(Matcher):
         points = points[core(space.vigour(points))]
         scores, _ = self.judge.weigh(self.viewer, self.viewer.look(points))
         best = int(scores.argmax())
-        strain = (self.whole(space, frames)[best] + 1e-4) / thresholds[best] * self._doubt(scores[best], len(points))
+        strain = (
+            (self.whole(space, frames)[best] + 1e-4)
+            / thresholds[best]
+            * self._doubt(scores[best], len(points))
+        )
         behind = scores[best] - scores
         return (strain + behind) * np.exp(SCORE * behind)
 
     def _doubt(self, score: float, frames: int) -> float:
         """Less for a high score, for a long match, and for a performer whose own takes vary."""
         brevity = 30 / min(max(frames, 10), 90)
-        return exp(DOUBT - SCORE * min(score, 1.0) - LOOSENESS * log(self.judge.looseness) + BREVITY * log(brevity))
+        return exp(
+            DOUBT - SCORE * min(score, 1.0) - LOOSENESS * log(self.judge.looseness) + BREVITY * log(brevity)
+        )
 
 
 class Auto(BuiltIn):
     matcher = Judged
 
 
-def _near_misses(templates: Templates, material: Material, streams: Sequence[Floats], most: int) -> list[Points]:
+def _near_misses(
+    templates: Templates, material: Material, streams: Sequence[Floats], most: int
+) -> list[Points]:
     """The best matches, taking the forms in turn."""
     found = []
     for frames in streams:

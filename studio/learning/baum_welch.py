@@ -25,7 +25,10 @@ Observed = tuple[Singles, Singles]  # A take's features and energies, as the swe
 
 
 def learnt_chains(
-    material: Material, takes: Sequence[Sequence[Observed]], fit: Callable[[Sequence[Observed]], Chain], job: Job
+    material: Material,
+    takes: Sequence[Sequence[Observed]],
+    fit: Callable[[Sequence[Observed]], Chain],
+    job: Job,
 ) -> tuple[Chains, Floats]:
     """A chain for each form, and how far a take lies from one that is trained without it."""
     require("hmm", "hmmlearn")
@@ -55,7 +58,9 @@ def train(hmm: Any, takes: Sequence[Floats]) -> tuple[Floats, Floats]:
     """Baum-Welch, from the emissions that `hmm` has. Gives each state's usual frames, and the sweep's tolls."""
     states = hmm.n_components
     # A take with fewer frames than states could never reach the last.
-    takes = [np.repeat(take, -(-2 * states // len(take)) if len(take) < states else 1, axis=0) for take in takes]
+    takes = [
+        np.repeat(take, -(-2 * states // len(take)) if len(take) < states else 1, axis=0) for take in takes
+    ]
     dwell = max(1.5, np.mean([len(take) for take in takes]) / states)
     steps = (dwell - 1) * np.eye(states) + 0.95 * np.eye(states, k=1) + 0.05 * np.eye(states, k=2)
     hmm.startprob_, hmm.transmat_ = np.eye(states)[0], steps / steps.sum(1, keepdims=True)

@@ -4,36 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import median
 
 from gesture_db.errors import StudioError
+from studio.learning.findings import Comparison
 from studio.sdk.discovery import load_plugin
 from studio.sdk.jobs import CancelledError, Job
 from studio.sdk.models import Lesson
 
 FOLDS = 3
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """How well one model tells the gestures apart."""
-
-    model: str
-    labels: tuple[str, ...] = ()
-    confusion: tuple[tuple[int, ...], ...] = ()  # A row for each gesture done, a column for each one named.
-    train_s: float = 0.0  # The median of the folds.
-    classify_s: float = 0.0  # For one take.
-    problem: str = ""  # Why it could not be tried.
-
-    @property
-    def accuracy(self) -> float:
-        return sum(row[at] for at, row in enumerate(self.confusion)) / (sum(map(sum, self.confusion)) or 1)
-
-    @property
-    def by_gesture(self) -> dict[str, float]:
-        """For those that had a take to spare."""
-        return {self.labels[at]: row[at] / sum(row) for at, row in enumerate(self.confusion) if any(row)}
 
 
 def compare(lesson: Lesson, models: Sequence[str], job: Job, folds: int = FOLDS) -> list[Comparison]:
@@ -44,7 +24,9 @@ def compare(lesson: Lesson, models: Sequence[str], job: Job, folds: int = FOLDS)
     results = []
     for number, model in enumerate(models):
         try:
-            results.append(_tried(lesson, model, folds, job.part(number / len(models), (number + 1) / len(models))))
+            results.append(
+                _tried(lesson, model, folds, job.part(number / len(models), (number + 1) / len(models)))
+            )
         except CancelledError:
             raise
         except StudioError as error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +11,19 @@ from gesture_db.takes import Floats, Take
 from studio.learning.arrays import resampled
 from studio.learning.dtw import template
 from studio.learning.families import TREATMENTS
+from studio.learning.findings import Explanation
 from studio.learning.matcher import Material
 from studio.learning.section import strength
-from studio.learning.sweep import DISTANCE, LENGTH, PART_DISTANCE, PART_LENGTH, PART_WEIGHT, PROGRESS, Chains, Sweep
+from studio.learning.sweep import (
+    DISTANCE,
+    LENGTH,
+    PART_DISTANCE,
+    PART_LENGTH,
+    PART_WEIGHT,
+    PROGRESS,
+    Chains,
+    Sweep,
+)
 from studio.learning.syllabus import Syllabus
 from studio.motion.frames import RATE_HZ
 from studio.sdk.models import Lesson, Model
@@ -21,15 +31,6 @@ from studio.sdk.models import Lesson, Model
 CONSULTED_TAKES = 8
 ALLOWANCE = 0.6
 PHASES = ("at the start", "in the middle", "at the end")
-
-
-@dataclass(frozen=True)
-class Explanation:
-    label: str
-    sentence: str
-    similarity: float
-    attempt: Take  # The part of the movement that came nearest.
-    ghost: Take  # The take that it is most like.
 
 
 def explain(model: Model, lesson: Lesson, movement: Take, label: str) -> Explanation:
@@ -42,7 +43,9 @@ def explain(model: Model, lesson: Lesson, movement: Take, label: str) -> Explana
     needed = {features.streams[signal.stream] for signal in material.group.signals}
     if silent := [stream.role for stream in needed if movement.track(stream) is None] or not len(frames):
         sensor = f"The sensor “{silent[0]}”" if isinstance(silent, list) else "The sensor"
-        return Explanation(label, f"{sensor} sent nothing, and this gesture needs it.", 0.0, movement, takes[0])
+        return Explanation(
+            label, f"{sensor} sent nothing, and this gesture needs it.", 0.0, movement, takes[0]
+        )
     points = material.space.of_stream(frames.values)
     chains = Chains.of([[template(own)] for own in material.core_points(0)])
     found = Sweep(chains, ALLOWANCE).feed(points.places, points.energies)
@@ -55,12 +58,18 @@ def explain(model: Model, lesson: Lesson, movement: Take, label: str) -> Explana
     span = slice(max(0, int(end) + 1 - max(2, int(length))), int(end) + 1)
     start_s, end_s = frames.times_s[span][[0, -1]].tolist()
     attempt = movement.between(start_s - 1 / RATE_HZ, end_s + 1 / RATE_HZ)
-    cues = [c.label for c in model.spot(movement) if c.start < end_s - movement.start_s and start_s - movement.start_s < c.end]
+    cues = [
+        c.label
+        for c in model.spot(movement)
+        if c.start < end_s - movement.start_s and start_s - movement.start_s < c.end
+    ]
     sentence = _sentence(label, cues, progress, material, int(nearest), frames.values[span])
     return Explanation(label, sentence, model.similarities(attempt).get(label, 0.0), attempt, takes[nearest])
 
 
-def _sentence(label: str, cues: list[str], progress: float, material: Material, take: int, done: Floats) -> str:
+def _sentence(
+    label: str, cues: list[str], progress: float, material: Material, take: int, done: Floats
+) -> str:
     space, taught = material.space, material.core_clips(0)[take]
     vigour, usual = (strength(space.vigour(space.of_take(frames))) for frames in (done, taught))
     tempo = len(taught) * progress / len(done)
@@ -78,8 +87,13 @@ def _sentence(label: str, cues: list[str], progress: float, material: Material, 
 
 
 def _greatest_difference(material: Material, done: Floats, taught: Floats) -> str:
-    done, taught = (resampled(np.nan_to_num(f).astype(np.float32), np.ones(len(f), np.float32), 12) for f in (done, taught))
-    scales = {block.family: block.gains[0] ** 2 * TREATMENTS[block.family].weight for block in material.space.blocks}
+    done, taught = (
+        resampled(np.nan_to_num(f).astype(np.float32), np.ones(len(f), np.float32), 12)
+        for f in (done, taught)
+    )
+    scales = {
+        block.family: block.gains[0] ** 2 * TREATMENTS[block.family].weight for block in material.space.blocks
+    }
     misfits: dict[str, Floats] = {}
     for signal in material.group.signals:
         who = f"Your {min(signal.parts)}" if len(signal.parts) == 1 else "Your body" if signal.parts else "It"

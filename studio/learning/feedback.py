@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from gesture_db.takes import Floats
 from studio.learning import thresholds
 from studio.learning.dtw import Templates, distances_between, template
+from studio.learning.findings import Review
 from studio.learning.matcher import Material
 from studio.learning.section import similarity
 from studio.learning.syllabus import Syllabus
@@ -23,32 +24,29 @@ CONFUSABLE = 1.5
 TRIED_TAKES = 3
 
 
-@dataclass(frozen=True)
-class Review:
-    similarities: tuple[tuple[float, ...], ...]  # By gesture, then take: to its nearest fellow. NaN: it has none.
-    odd: frozenset[tuple[int, int]]  # Gesture and take.
-    confusions: tuple[tuple[str, str, float], ...]  # Two names and how alike they are, the worst first.
-
-
 def review(lesson: Lesson, job: Job) -> Review:
     lesson = replace(lesson, gestures=tuple(replace(g, mirror=False) for g in lesson.gestures), background=())
     syllabus = Syllabus.of(lesson, FELLOWS)
-    numbers = {gesture.name: number for number, gesture in enumerate(lesson.gestures)}
-    similarities, odd, confusions = {}, set(), []
+    similarities: dict[str, float] = {}
+    odd, confusions, done = set(), [], 0
     for group in syllabus.groups:
         material = Material.of(syllabus, group)
         templates, spreads = Templates.learnt(material, Job())
         limits = thresholds.between(spreads, templates, material)
         for at, form in enumerate(group.forms):
-            job.report(len(similarities) / len(numbers), f"Comparing the takes of {form.gesture.name}")
-            number, apart = numbers[form.gesture.name], _from_fellows(syllabus, material, at)
-            similarities[number] = tuple(np.nan if np.isnan(d) else similarity(d / limits[at]) for d in apart)
+            job.report(
+                (done := done + 1) / len(lesson.gestures), f"Comparing the takes of {form.gesture.name}"
+            )
+            ids, apart = [take.id for take in form.gesture.takes], _from_fellows(syllabus, material, at)
+            similarities |= {
+                i: similarity(d / limits[at]) for i, d in zip(ids, apart, strict=True) if not np.isnan(d)
+            }
             if len(apart) > 2:
                 unusual = apart > max(ODD * np.median(apart), 0.9 * limits[at])
-                odd |= {(number, int(take)) for take in np.flatnonzero(unusual)}
+                odd |= {ids[take] for take in np.flatnonzero(unusual)}
         confusions += _confusions(material, templates, np.fmin(limits, CONFUSABLE * spreads + 0.03), limits)
     confusions.sort(key=lambda pair: -pair[2])
-    return Review(tuple(similarities[n] for n in range(len(numbers))), frozenset(odd), tuple(confusions))
+    return Review(similarities, frozenset(odd), tuple(confusions))
 
 
 def _from_fellows(syllabus: Syllabus, material: Material, at: int) -> Floats:

@@ -46,7 +46,9 @@ class Coder:
         coded = [s for s in signals if not s.family.is_pose or s.family is Family.EFFORT]
         motions, poses, families = [], [], []
         for signal in coded:
-            pose = posed.get((_POSE_OF.get(signal.family, signal.family), signal.stream, signal.parts), signal)
+            pose = posed.get(
+                (_POSE_OF.get(signal.family, signal.family), signal.stream, signal.parts), signal
+            )
             motions.append(own := _in_threes(signal))
             poses.append(np.full_like(own, _ABSENT) if pose is signal else _in_threes(pose))
             families += [signal.family] * len(own)
@@ -74,7 +76,9 @@ class Directions(Matcher):
     @classmethod
     def learnt(cls, material: Material, job: Job) -> tuple[Self, Floats]:
         coder = Coder.learnt(material.group.signals, np.concatenate(material.group.clips))
-        codes = [[coder.codes(clip) for clip in material.core_clips(form)] for form in range(len(material.points))]
+        codes = [
+            [coder.codes(clip) for clip in material.core_clips(form)] for form in range(len(material.points))
+        ]
         # Halfway between what the takes have and a performer who does anything, or nothing.
         anything = np.tile([1 / 16] * (CODES - 1) + [1 / 2], len(coder.floors))
         usual = (np.concatenate([take for own in codes for take in own]).mean(0) + anything) / 2
@@ -115,7 +119,9 @@ def _fit(usual: Floats, observed: Sequence[baum_welch.Observed]) -> Chain:
     # A distance is 0 for the evidence that the takes give, and 1 for as much against.
     expected = (seen * evidence).sum(1) + 1e-3
     scale = 1 / (expected.mean() + 1)
-    return Chain(scale * (evidence + expected[:, None] / joints), 2 * scale * expected, dwells, scale * tolls / 2)
+    return Chain(
+        scale * (evidence + expected[:, None] / joints), 2 * scale * expected, dwells, scale * tolls / 2
+    )
 
 
 def _in_threes(signal: PlacedSignal) -> Ints:

@@ -44,7 +44,9 @@ class HoldTracker:
     def _measure(self, points: Points) -> tuple[Ints, Floats]:
         holds = self._holds
         poses, speeds = steadied(self._space, points, self._filters)
-        return _strains(poses.astype(np.float32), speeds, holds.across, holds.costs, holds.owners, holds.radii)
+        return _strains(
+            poses.astype(np.float32), speeds, holds.across, holds.costs, holds.owners, holds.radii
+        )
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "nsz", "arcp"}, error_model="numpy")

@@ -46,7 +46,9 @@ class Holds:
             return cls(np.zeros((0, 0), np.float32), np.zeros(0, np.float32), np.zeros(0, np.int64), radii)
         kept = {form: np.concatenate([take.kept for take in takes[form] if take.is_held]) for form in held}
         resting = [_Take(space, space.of_take(frames)).rests for frames in material.background]
-        passing = [take.passing if form in held else take.rests for form, own in enumerate(takes) for take in own]
+        passing = [
+            take.passing if form in held else take.rests for form, own in enumerate(takes) for take in own
+        ]
         for form, own in kept.items():
             others = [*(poses for other, poses in kept.items() if other != form), *passing, *resting]
             scatter = np.median(np.concatenate([take.scatter for take in takes[form] if take.is_held]))
@@ -79,7 +81,9 @@ class _Take:
         self.scatter = ((stretch - self.pose) ** 2).sum(1)
         self.kept = np.array([third.mean(0) for third in np.array_split(stretch, 3) if len(third)])
         away = ((self.poses - self.pose) ** 2).sum(1) > 3 * slack
-        self.only_still = length >= 0.85 * len(points) or (length > 0 and not away.any() and speeds.mean() < STILL / 2)
+        self.only_still = length >= 0.85 * len(points) or (
+            length > 0 and not away.any() and speeds.mean() < STILL / 2
+        )
         arrives = away[: max(3, first)][:6].mean() > 0.5
         long_enough = length >= max(SHORTEST_FRAMES, LEAST_SHARE * len(points))
         self.is_held = bool(self.poses.shape[1]) and (self.only_still or (long_enough and arrives))
@@ -95,7 +99,9 @@ def _held_forms(takes: list[list[_Take]]) -> list[int]:
             continue
         poses = np.array([take.pose for take in own if take.is_held])
         others = [take for other, theirs in enumerate(takes) if other != form for take in theirs]
-        ends = np.array([pose for t in others for pose in (t.poses[0], t.poses[-1])]).reshape(-1, poses.shape[1])
+        ends = np.array([pose for t in others for pose in (t.poses[0], t.poses[-1])]).reshape(
+            -1, poses.shape[1]
+        )
         shared = len(ends) and np.median(_squared(poses, ends).min(1)) < SHARED
         if not shared or any(take.only_still for take in own):
             held.append(form)

@@ -30,7 +30,9 @@ class Judge:
     looseness: float  # How far a take is from its fellows, beside how far a stranger is from the takes.
 
     @classmethod
-    def learnt(cls, viewer: Viewer, looks: Sequence[Sequence[Singles]], strangers: Sequence[Singles]) -> Judge:
+    def learnt(
+        cls, viewer: Viewer, looks: Sequence[Sequence[Singles]], strangers: Sequence[Singles]
+    ) -> Judge:
         """`looks` is by form. `strangers` come near to being gestures, and are none."""
         every = [look for own in (*looks, strangers) for look in own]
         owners = np.repeat(np.arange(len(looks) + 1), [*map(len, looks), len(strangers)])
@@ -38,7 +40,10 @@ class Judge:
         marks = viewer.shelved([every[at] for at in landmarks])
         apart = np.stack([viewer.distances(look, marks) for look in every], 1) ** TEMPERING
         real = owners[landmarks] < len(looks)
-        different, same = (owners[:, None] != owners[landmarks]) & real, (owners[:, None] == owners[landmarks]) & real
+        different, same = (
+            (owners[:, None] != owners[landmarks]) & real,
+            (owners[:, None] == owners[landmarks]) & real,
+        )
         same[landmarks, np.arange(len(landmarks))] = False
         between = apart[:, different].mean(1) + 1e-6
         # A view in which a gesture's takes differ as much as gestures do is noise.

@@ -28,7 +28,9 @@ class Spotter(Listener):
         self._sections, self._matchers = sections, matchers
         self._follower = features.follow()
         self._trackers = [m.follow(s.allowance) for s, m in zip(sections, matchers, strict=True)]
-        self._holds = {n: HoldTracker(s.holds, s.space) for n, s in enumerate(sections) if s.holds.radii.any()}
+        self._holds = {
+            n: HoldTracker(s.holds, s.space) for n, s in enumerate(sections) if s.holds.radii.any()
+        }
         self._held: dict[int, str] = {}
         # Forms are numbered through all the sections.
         self._forms = [(n, form) for n, section in enumerate(sections) for form in range(len(section.labels))]
@@ -46,7 +48,9 @@ class Spotter(Listener):
         frames, events = self._follower.feed(chunks), []
         for at in range(0, len(frames), BLOCK_FRAMES):
             block = slice(at, at + BLOCK_FRAMES)
-            own = self._take_in(frames.values[block], frames.times_s[block], frames.arrivals_s[block].tolist())
+            own = self._take_in(
+                frames.values[block], frames.times_s[block], frames.arrivals_s[block].tolist()
+            )
             events += [event for _, event in sorted(own, key=lambda pair: pair[0])]
         return events
 
@@ -54,7 +58,9 @@ class Spotter(Listener):
         meters = {label: Meter(0.0, 0.0) for section in self._sections for label in section.labels}
         for number, (home, form) in enumerate(self._forms if self._latest is not None else ()):
             section, meter = self._sections[home], self._meter(number)
-            meters[section.labels[form]] = max(meters[section.labels[form]], meter, key=lambda m: m.similarity)
+            meters[section.labels[form]] = max(
+                meters[section.labels[form]], meter, key=lambda m: m.similarity
+            )
         return meters
 
     def _meter(self, number: int) -> Meter:
@@ -69,7 +75,9 @@ class Spotter(Listener):
         fit = similarity(now[PART_DISTANCE] / threshold)
         return Meter(fit * min(1.0, 2 * now[PROGRESS]), now[PROGRESS] * (fit > 0.3))
 
-    def _take_in(self, frames: Floats, times_s: Floats, arrivals_s: list[float]) -> Iterator[tuple[int, Event]]:
+    def _take_in(
+        self, frames: Floats, times_s: Floats, arrivals_s: list[float]
+    ) -> Iterator[tuple[int, Event]]:
         first = self._past.add(np.column_stack([times_s, frames]))
         points = [section.space.of_stream(frames) for section in self._sections]
         each = [track(frames, own) for track, own in zip(self._trackers, points, strict=True)]

@@ -11,7 +11,7 @@ from gesture_db.takes import Floats, Take
 from studio.learning.listener import Spotter
 from studio.learning.matcher import Matcher
 from studio.learning.packing import packed, unpacked
-from studio.learning.section import Section, similarity
+from studio.learning.section import Section
 from studio.learning.syllabus import MOST_TAKES, Syllabus
 from studio.motion.features import Features
 from studio.sdk.jobs import Job
@@ -20,7 +20,11 @@ from studio.sdk.models import Arrays, Lesson, Listener, Model, Recogniser
 
 class SectionedModel(Model):
     def __init__(
-        self, labels: Sequence[str], features: Features, sections: Sequence[Section], matchers: Sequence[Matcher]
+        self,
+        labels: Sequence[str],
+        features: Features,
+        sections: Sequence[Section],
+        matchers: Sequence[Matcher],
     ) -> None:
         self.labels, self.streams = tuple(labels), features.streams
         self.features, self.sections, self.matchers = features, tuple(sections), tuple(matchers)
@@ -40,7 +44,9 @@ class SectionedModel(Model):
         if len(each) == 1:
             return each
         merits = [
-            section.bulk * section.space.of_take(frames).energies.sum() * max(own.max() - 0.4, own.max() / 100)
+            section.bulk
+            * section.space.of_take(frames).energies.sum()
+            * max(own.max() - 0.4, own.max() / 100)
             for section, own in zip(self.sections, each, strict=True)
         ]
         best = int(np.argmax(merits))
@@ -76,4 +82,6 @@ class BuiltIn(Recogniser):
     def load(self, arrays: Arrays) -> Model:
         sections = unpacked(tuple[Section, ...], arrays, "sections")
         matchers = [unpacked(self.matcher, arrays, f"matchers.{at}") for at in range(len(sections))]
-        return SectionedModel(unpacked(tuple[str, ...], arrays, "labels"), Features.load(arrays), sections, matchers)
+        return SectionedModel(
+            unpacked(tuple[str, ...], arrays, "labels"), Features.load(arrays), sections, matchers
+        )

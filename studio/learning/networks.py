@@ -18,7 +18,9 @@ from studio.sdk.jobs import Job
 def repeatable() -> Iterator[None]:
     """The same weights each time, without disturbing the caller's random numbers or threads."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # These networks are too small to gain from more, and a core stays free for cues.
+    torch.set_num_threads(
+        1
+    )  # These networks are too small to gain from more, and a core stays free for cues.
     try:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)
@@ -27,7 +29,9 @@ def repeatable() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def fit(network: torch.nn.Module, next_loss: Callable[[], torch.Tensor], steps: int, rate: float, job: Job) -> None:
+def fit(
+    network: torch.nn.Module, next_loss: Callable[[], torch.Tensor], steps: int, rate: float, job: Job
+) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.15)
     network.train()
@@ -48,6 +52,11 @@ def exported(
     # torch's newer exporter unrolls a recurrent layer to the example's length, so the older one is used.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            network, tuple(inputs.values()), file, input_names=list(inputs), dynamic_axes=free_axes, dynamo=False
+            network,
+            tuple(inputs.values()),
+            file,
+            input_names=list(inputs),
+            dynamic_axes=free_axes,
+            dynamo=False,
         )
     return np.frombuffer(file.getvalue(), np.uint8)

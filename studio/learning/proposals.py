@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from gesture_db.takes import Take
+from gesture_db.takes import Range, Take
 from studio.learning.dtw import Dtw, distances_between, template
 from studio.learning.matcher import Material
 from studio.learning.syllabus import Syllabus
-from studio.motion.repetitions import Range, find_repetitions
+from studio.motion.repetitions import find_repetitions
 from studio.sdk.jobs import Job
 from studio.sdk.models import Gesture, Lesson
 

@@ -47,10 +47,14 @@ def trained_graph(material: Material, stride: int, job: Job) -> NDArray[np.uint8
             performances = zip(*(rehearsal.performance() for _ in range(BATCH)), strict=True)
             inputs, classes, places = (torch.from_numpy(np.stack(own, axis=1)) for own in performances)
             outputs, _ = network(inputs, torch.zeros(1, BATCH, HIDDEN))
-            naming = torch.nn.functional.cross_entropy(outputs[..., :-2].flatten(0, 1), classes.flatten(), weights)
+            naming = torch.nn.functional.cross_entropy(
+                outputs[..., :-2].flatten(0, 1), classes.flatten(), weights
+            )
             return naming + (((outputs[..., -2:] - places) ** 2).sum(-1) * (classes != NOTHING)).mean()
 
-        networks.fit(network, next_loss, min(MOST_STEPS, FEWEST_STEPS + STEPS_A_FORM * forms), LEARNING_RATE, job)
+        networks.fit(
+            network, next_loss, min(MOST_STEPS, FEWEST_STEPS + STEPS_A_FORM * forms), LEARNING_RATE, job
+        )
         example = {"steps": torch.zeros(2, 1, width), "state": torch.zeros(1, 1, HIDDEN)}
         return networks.exported(network, example, {"steps": {0: "count"}})
 
@@ -62,17 +66,27 @@ class Rehearsal:
         self._random, self._stride, space = np.random.default_rng(0), stride, material.space
         self.takes = [[p.places for p in material.core_points(form)] for form in range(len(material.points))]
         self._posed = space.posed_axes.astype(np.float32)
-        self._idle = [space.of_take(own).places for own in (thresholds.decoy(material, 6000, 2), *material.background)]
+        self._idle = [
+            space.of_take(own).places for own in (thresholds.decoy(material, 6000, 2), *material.background)
+        ]
         usual = np.quantile([len(take) for own in self.takes for take in own], 0.9) / stride
         self._length = int(np.clip(2.2 * usual, 32, 2 * LONGEST_GESTURE))
         spread = np.concatenate([take for own in self.takes for take in own]).std(0)
-        self.noise = (self._random.normal(size=(4096, len(spread))) * (spread + spread.mean()) / 2).astype(np.float32)
+        self.noise = (self._random.normal(size=(4096, len(spread))) * (spread + spread.mean()) / 2).astype(
+            np.float32
+        )
 
     def performance(self) -> Piece:
         pieces, length = [], 0
         while length < self._length:
             roll = self._random.random()
-            piece = self._gesture(whole=roll < 0.45) if roll < 0.55 else self._pause() if roll < 0.7 else self._scraps()
+            piece = (
+                self._gesture(whole=roll < 0.45)
+                if roll < 0.55
+                else self._pause()
+                if roll < 0.7
+                else self._scraps()
+            )
             pieces.append(piece)
             length += len(piece[0])
         inputs, classes, places = (np.concatenate(own)[: self._length] for own in zip(*pieces, strict=True))
@@ -81,14 +95,19 @@ class Rehearsal:
     def _gesture(self, *, whole: bool) -> Piece:
         random = self._random
         form = int(random.integers(len(self.takes)))
-        take, speed = self.takes[form][random.integers(len(self.takes[form]))], 2 ** random.triangular(-1.2, 0, 1.2)
+        take, speed = (
+            self.takes[form][random.integers(len(self.takes[form]))],
+            2 ** random.triangular(-1.2, 0, 1.2),
+        )
         count = int(np.clip(len(take) / self._stride / speed, 4, min(LONGEST_GESTURE, self._length - 2)))
         spans = np.exp(np.interp(np.linspace(0, 3, len(take)), range(4), random.normal(0, 0.3, 4)))
         steps = resampled(take, spans.astype(np.float32), count)
         steps *= (self._posed + (1 - self._posed) * speed**0.5) * random.lognormal(0, 0.2, len(self._posed))
         steps += 0.4 * self._some_noise(1) * (0.3 + self._posed)
         progress = np.arange(1, count + 1) / count
-        classes = np.where(progress > 1 - max(ENDING_SHARE, 1.5 / count), 1 + len(self.takes) + form, 1 + form)
+        classes = np.where(
+            progress > 1 - max(ENDING_SHARE, 1.5 / count), 1 + len(self.takes) + form, 1 + form
+        )
         places = np.column_stack([progress, np.log(np.arange(1, count + 1)) / 2]).astype(np.float32)
         kept = count if whole else max(1, int(count * random.uniform(0.2, 0.65)))
         return steps[:kept], classes[:kept], places[:kept]

@@ -29,7 +29,9 @@ class Section:
     holds: Holds
 
     @classmethod
-    def learnt(cls, syllabus: Syllabus, group: Group, kind: type[Matcher], job: Job) -> tuple[Section, Matcher]:
+    def learnt(
+        cls, syllabus: Syllabus, group: Group, kind: type[Matcher], job: Job
+    ) -> tuple[Section, Matcher]:
         material = Material.of(syllabus, group)
         matcher, spreads = kind.learnt(material, job)
         limits = thresholds.between(spreads, matcher, material)
@@ -43,7 +45,8 @@ class Section:
             np.clip(limits, 1e-3, 0.9),
             np.array([min(strength(material.space.vigour(points)) for points in own) for own in cores]),
             max(map(len, group.clips)),
-            syllabus.movement(group) / (np.concatenate([p.energies for own in material.points for p in own]).mean() or 1),
+            syllabus.movement(group)
+            / (np.concatenate([p.energies for own in material.points for p in own]).mean() or 1),
             Holds.learnt(material),
         )
         return section, matcher

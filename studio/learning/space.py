@@ -123,7 +123,11 @@ class Space:
 
     def vigour(self, points: Points) -> Floats:
         """How much the performer is doing in each frame: moving, or straining."""
-        moving = sum(b.activity * share for b, share in zip(self.blocks, self.shares, strict=True) if not b.family.is_pose)
+        moving = sum(
+            b.activity * share
+            for b, share in zip(self.blocks, self.shares, strict=True)
+            if not b.family.is_pose
+        )
         return sum(map(muscles.level, self.efforts(points).values()), points.speeds * min(1.0, moving))
 
     def of_stream(self, frames: Floats) -> Points:

@@ -16,9 +16,6 @@ from numba import njit
 from gesture_db.takes import Floats
 from studio.learning.arrays import Ints, Singles
 
-
-
-
 # What is known of each form after each frame: the best whole match that ends there, and the best unfinished.
 DISTANCE, WEIGHT, LENGTH, PART_DISTANCE, PART_WEIGHT, PART_LENGTH, PROGRESS = range(7)
 
@@ -145,7 +142,9 @@ def _sweep(
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _step(before: Singles, after: Singles, costs: Singles, weights: Singles, dwells: Singles, tolls: Singles) -> None:
+def _step(
+    before: Singles, after: Singles, costs: Singles, weights: Singles, dwells: Singles, tolls: Singles
+) -> None:
     """A path stays, moves on one state, or moves on two. Frames and states weigh alike, so haste gains nothing."""
     cost, weight, length, stayed = before[0], before[1], before[2], before[3]
     new_cost, new_weight, new_length, new_stayed = after[0], after[1], after[2], after[3]

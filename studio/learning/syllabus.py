@@ -68,7 +68,10 @@ class Syllabus:
         """How much moves in a frame of the group's takes. Two arms count twice as much as one."""
         frames = np.concatenate(group.clips)
         moving = [signal for signal in group.signals if not signal.family.is_pose]
-        return sum(_speed(frames, s) / self._top_speeds[s.family] * TREATMENTS[s.family].weight for s in moving) or 1.0
+        return (
+            sum(_speed(frames, s) / self._top_speeds[s.family] * TREATMENTS[s.family].weight for s in moving)
+            or 1.0
+        )
 
     @cached_property
     def _top_speeds(self) -> dict[Family, float]:
@@ -87,7 +90,9 @@ def _speed(frames: Floats, signal: PlacedSignal) -> float:
 
 def spread_over(takes: Sequence[Take], most: int) -> list[Take]:
     """Evenly, and always with the newest."""
-    return [takes[at] for at in np.linspace(len(takes) - 1, 0, min(most, len(takes))).round().astype(int)[::-1]]
+    return [
+        takes[at] for at in np.linspace(len(takes) - 1, 0, min(most, len(takes))).round().astype(int)[::-1]
+    ]
 
 
 def _signals_for(features: Features, parts: frozenset[BodyPart], takes: Sequence[Take]) -> tuple[int, ...]:

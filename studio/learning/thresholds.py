@@ -26,7 +26,9 @@ _BLOCK = 2048
 def between(spreads: Floats, matcher: Matcher, material: Material) -> Floats:
     if matcher.threshold:
         return np.full(len(spreads), matcher.threshold)
-    by_chance = matches_along(matcher, material, decoy(material))[:, :, DISTANCE].reshape(DECOY_WINDOWS, -1, len(spreads))
+    by_chance = matches_along(matcher, material, decoy(material))[:, :, DISTANCE].reshape(
+        DECOY_WINDOWS, -1, len(spreads)
+    )
     chance = np.clip(by_chance.min(1), 0.01, 1).mean(0)
     usual = USUAL_SPREAD * chance**1.7  # What real performers' spread tends to be, for want of a second take.
     if (known := np.isfinite(spreads)).any():
@@ -39,7 +41,9 @@ def between(spreads: Floats, matcher: Matcher, material: Material) -> Floats:
 
 
 def clear_of_background(limits: Floats, matcher: Matcher, material: Material) -> Floats:
-    nearest = np.min([matches_along(matcher, material, own)[:, :, DISTANCE].min(0) for own in material.background], axis=0)
+    nearest = np.min(
+        [matches_along(matcher, material, own)[:, :, DISTANCE].min(0) for own in material.background], axis=0
+    )
     return np.clip(CLEARANCE * nearest, TIGHTEST * limits, limits)
 
 

@@ -37,13 +37,19 @@ class Viewer:
         self.weights = np.array([weight for *_, weight in chosen])
         edges = np.cumsum([0, *(span.stop - span.start for _, span, _, _ in chosen)])
         # Each view's kind, its first axis in the space, and its first and last in a look.
-        self._table = np.column_stack([[(view, span.start) for _, span, view, _ in chosen], edges[:-1], edges[1:]])
-        self._armbands = {block: row for row, (block, _, view, _) in enumerate(chosen) if view is View.MUSCLES}
+        self._table = np.column_stack(
+            [[(view, span.start) for _, span, view, _ in chosen], edges[:-1], edges[1:]]
+        )
+        self._armbands = {
+            block: row for row, (block, _, view, _) in enumerate(chosen) if view is View.MUSCLES
+        }
 
     def look(self, points: Points) -> Singles:
         """(steps, every view's axes)"""
         spans = (points.speeds / (points.speeds.mean() + 1e-6)) ** PACE + 0.1
-        calm = np.hanning(len(points) + 2)[1:-1] * np.linspace(0.3, 1, len(points)) / (points.speeds + CALM) ** 2
+        calm = (
+            np.hanning(len(points) + 2)[1:-1] * np.linspace(0.3, 1, len(points)) / (points.speeds + CALM) ** 2
+        )
         settled = resampled(points.plain, calm.astype(np.float32), 1)[0]
         look = _look(resampled(points.plain, spans.astype(np.float32), STEPS), settled, self._table)
         for block, effort in self._space.efforts(points).items():

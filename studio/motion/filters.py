@@ -8,7 +8,6 @@ from numba import njit
 from gesture_db.takes import Floats
 from studio.motion.frames import RATE_HZ
 
-
 RATE_FRAMES = 2
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesture_db.takes import Chunk, Floats, Take
-from studio.motion.points import points_of
+from studio.motion.joints import points_of
 
 JUMP = 0.5  # Of the figure's size, within one frame.
 LONGEST_JUMP = 3  # Frames. A joint that stays away for longer may really have gone there.
@@ -29,7 +29,9 @@ def find_glitches(take: Take) -> list[Glitch]:
         for rows in (empty, jumped & ~empty):
             edges = np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2)
             ends_s = track.times_s[edges - (0, 1)].tolist()
-            glitches += [Glitch(start_s, end_s, track.stream.role, rows is empty) for start_s, end_s in ends_s]
+            glitches += [
+                Glitch(start_s, end_s, track.stream.role, rows is empty) for start_s, end_s in ends_s
+            ]
     return sorted(glitches, key=lambda glitch: glitch.start_s)
 
 

@@ -28,5 +28,7 @@ def suggest_parts(takes: Sequence[Take]) -> frozenset[BodyPart]:
         signals = [signal for signal in features.signals if signal.family in families]
         # For each joint, so that a part doesn't win by having more of them.
         speeds = [np.quantile(np.sqrt(3 * (frames[:, s.columns] ** 2).mean(1)), 0.9) for s in signals]
-        parts |= {part for s, v in zip(signals, speeds, strict=True) if v >= SHARE * max(speeds) for part in s.parts}
+        parts |= {
+            part for s, v in zip(signals, speeds, strict=True) if v >= SHARE * max(speeds) for part in s.parts
+        }
     return frozenset(parts)

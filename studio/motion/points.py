@@ -6,40 +6,21 @@ facing which way make no difference.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from gesture_db.body import HANDS, BodyPart, other_side, side_of, words
-from gesture_db.channels import Kind, Stream
+from gesture_db.body import HANDS, BodyPart, other_side, side_of
+from gesture_db.channels import Stream
 from gesture_db.takes import Floats
 from studio.motion.filters import Filters
+from studio.motion.joints import Point, points_of
 from studio.motion.signals import Family, Measure, Signal, Survey
 
 _SIZE_SMOOTHING_S = 1.0
 _FACING_SMOOTHING_S = 0.1
 _KNUCKLES = {"mcp", "knuckle", "proximal", "base", "1"}
 _FINGERS = {"index", "middle", "ring", "pinky", "little"}
-
-
-@dataclass(frozen=True)
-class Point:
-    name: str
-    columns: tuple[int, ...]  # Of x, y and perhaps z.
-    part: BodyPart | None
-
-    def named(self, *any_of: str) -> bool:
-        return not set(any_of).isdisjoint(words(self.name))
-
-
-def points_of(stream: Stream) -> list[Point]:
-    found: dict[str, dict[str, int]] = {}
-    for column, channel in enumerate(stream.channels):
-        if channel.kind is Kind.POSITION:
-            found.setdefault(channel.source, {})[channel.axis] = column
-    columns = {name: tuple(axes[axis] for axis in sorted(axes)) for name, axes in found.items()}
-    return [Point(name, own, stream.channels[own[0]].part) for name, own in columns.items()]
 
 
 def point_measures(stream: Stream, survey: Survey) -> list[PointMeasure]:

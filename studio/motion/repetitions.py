@@ -5,11 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from gesture_db.channels import Kind
-from gesture_db.takes import Chunk, Floats, Take
+from gesture_db.takes import Chunk, Floats, Range, Take
 from studio.motion.frames import RATE_HZ
 from studio.motion.strength import bridged, strength_and_clarity
-
-Range = tuple[float, float]
 
 LEAST_CLARITY = 3.5  # Below this, a recording is all noise or all movement.
 STIRRING, MOVING = 0.1, 0.35  # Shares of the way from the quietest strength to the liveliest.
@@ -73,7 +71,9 @@ def _without_returns(bursts: list[tuple[Range, float]], tracks: list[Chunk]) -> 
             away = None
         else:
             kept.append(((start_s, end_s), amount))
-            away = poses[-1] if np.linalg.norm(poses[-1]) > 0.6 * np.linalg.norm(poses, axis=1).max() else None
+            away = (
+                poses[-1] if np.linalg.norm(poses[-1]) > 0.6 * np.linalg.norm(poses, axis=1).max() else None
+            )
     if not pauses_s or np.median(pauses_s) < HELD_S:
         return kept
     hold_s = min(*pauses_s, LONGEST_HOLD_S) - 2 * MARGIN_S
@@ -86,6 +86,10 @@ def _poses(tracks: list[Chunk]) -> Chunk | None:
         for track in tracks:
             if columns := [n for n, channel in enumerate(track.stream.channels) if channel.kind is kind]:
                 values = bridged(track.values[:, columns])
-                scale = np.where(np.ptp(values, axis=0) > 0, np.ptp(values, axis=0), 1) if kind is Kind.VALUE else 1
+                scale = (
+                    np.where(np.ptp(values, axis=0) > 0, np.ptp(values, axis=0), 1)
+                    if kind is Kind.VALUE
+                    else 1
+                )
                 return Chunk(track.stream, track.times_s, values / scale)
     return None

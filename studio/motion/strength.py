@@ -26,7 +26,11 @@ def strength_and_clarity(track: Chunk) -> tuple[Floats, float]:
         if lively := lively if lively > 0.05 * strength.max() else strength.max():
             clarity = lively / max(quiet, lively / _CLEAREST)
             weight = clarity**2 * (0.2 if kind in (Kind.ORIENTATION, Kind.ANGLE) else 1)
-            total, weights, clearest = total + weight * strength / lively, weights + weight, max(clearest, clarity)
+            total, weights, clearest = (
+                total + weight * strength / lively,
+                weights + weight,
+                max(clearest, clarity),
+            )
     return total / (weights or 1), float(clearest)
 
 
@@ -40,7 +44,9 @@ def bridged(values: Floats) -> Floats:
 
 
 def _strength(kind: Kind, times_s: Floats, values: Floats) -> Floats:
-    first = np.minimum(np.searchsorted(times_s, times_s - SMOOTHING_S), np.maximum(np.arange(len(times_s)) - 1, 0))
+    first = np.minimum(
+        np.searchsorted(times_s, times_s - SMOOTHING_S), np.maximum(np.arange(len(times_s)) - 1, 0)
+    )
     stop = np.maximum(np.searchsorted(times_s, times_s + SMOOTHING_S, "right"), np.arange(len(times_s)) + 2)
     stop = np.minimum(stop, len(times_s))
 

@@ -34,5 +34,7 @@ def performance(shapes: Sequence[str], seconds: float = 1.3, rest_s: float = 1.0
     """New drawings, with a rest before and after each."""
     rest = np.zeros((round(rest_s * RATE_HZ), 2))
     strokes = [drawn(shape, 100 + at, seconds).tracks[0].values for at, shape in enumerate(shapes)]
-    path = np.cumsum(np.vstack([rest, *(part for own in strokes for part in (np.diff(own, axis=0), rest))]), axis=0)
+    path = np.cumsum(
+        np.vstack([rest, *(part for own in strokes for part in (np.diff(own, axis=0), rest))]), axis=0
+    )
     return Take((Chunk(PEN, np.arange(len(path)) / RATE_HZ, path),))

@@ -23,7 +23,9 @@ class Trial:
 
     def __init__(self, recogniser: Recogniser) -> None:
         self.recogniser = recogniser
-        self.lesson = Lesson((PEN,), tuple(Gesture(n, tuple(drawn(n, seed) for seed in range(3))) for n in TAUGHT))
+        self.lesson = Lesson(
+            (PEN,), tuple(Gesture(n, tuple(drawn(n, seed) for seed in range(3))) for n in TAUGHT)
+        )
         self.stream = performance(PERFORMED)
 
     @cached_property
@@ -41,7 +43,9 @@ def names_new_takes(trial: Trial) -> None:
     for name in TAUGHT:
         match = trial.model.classify(take := drawn(name, 9))
         _expect(match.label == name, f"A {name} was classified as {match.label}.")
-        _expect(all(0 <= s <= 1 for s in trial.model.similarities(take).values()), "A similarity is not 0 to 1.")
+        _expect(
+            all(0 <= s <= 1 for s in trial.model.similarities(take).values()), "A similarity is not 0 to 1."
+        )
 
 
 def fires_each_gesture_once(trial: Trial) -> None:
@@ -118,4 +122,6 @@ def _expect(holds: bool, problem: str) -> None:
 
 def _expect_same(first: Sequence[Detection], second: Sequence[Detection], problem: str) -> None:
     numbers = [[(c.start, c.end, c.fired_at, c.similarity) for c in own] for own in (first, second)]
-    _expect([c.label for c in first] == [c.label for c in second] and np.allclose(*numbers, atol=1e-4), problem)
+    _expect(
+        [c.label for c in first] == [c.label for c in second] and np.allclose(*numbers, atol=1e-4), problem
+    )

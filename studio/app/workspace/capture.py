@@ -9,13 +9,13 @@ from math import ceil, inf
 from pathlib import Path
 
 from gesture_db import journal
+from gesture_db.errors import counted
 from gesture_db.records import GestureRecord, new_id
-from gesture_db.takes import Take
+from gesture_db.takes import Range, Take
 from studio.app import analysis, commands
 from studio.app.commands import Footage
 from studio.app.engine_client import Died, EngineEvent, Recorded
-from studio.app.take_commands import Range
-from studio.app.workspace.desk import Desk, Topic, count_of
+from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.live import Live
 from studio.app.workspace.preferences import Preferences
 from studio.app.workspace.tasks import Lane
@@ -48,6 +48,7 @@ class Plan:
     repetitions: int | None = None  # None: until it is stopped.
     replaces: str = ""  # A take's id.
     part: Range | None = None  # Of that take; None: all of it.
+    afterwards: bool = False  # Kept from the last minutes, which hold other movement too.
 
 
 class Capture:
@@ -107,7 +108,7 @@ class Capture:
             self._film_then_keep(footage, seen.start_s, seen.start_s, lambda: None)
 
         if self.phase is Phase.IDLE:
-            self.plan, self.counted = Plan(gesture), 0
+            self.plan, self.counted = Plan(gesture, afterwards=True), 0
             self._enter(Phase.KEEPING)
             self._live.ask(self._engine.recent(self._engine.now_s() - KEPT_S), got, self._failed)
 
@@ -141,10 +142,10 @@ class Capture:
 
         def count(seen: Take) -> None:
             self._desk.tasks.run(
-                Lane.ANSWERS, analysis.repetitions, seen, None, then=lambda found: counted(found, seen.end_s)
+                Lane.ANSWERS, analysis.repetitions, seen, None, then=lambda found: got(found, seen.end_s)
             )
 
-        def counted(found: list[Range], seen_to_s: float) -> None:
+        def got(found: list[Range], seen_to_s: float) -> None:
             if self.phase is Phase.RECORDING and self._recording == recording:
                 self._looked_s = now_s
                 self._counted(found, seen_to_s)
@@ -171,17 +172,24 @@ class Capture:
             zero_s = recorded.start_s or self._starts_s
             self._film_then_keep(footage, self._starts_s, zero_s, lambda: self._discard_journal(recorded))
 
-        self._desk.tasks.run(Lane.READING, journal.read_journal, recorded.path, then=read, failed=self._failed)
+        self._desk.tasks.run(
+            Lane.READING, journal.read_journal, recorded.path, then=read, failed=self._failed
+        )
 
-    def _film_then_keep(self, footage: Footage, since_s: float, zero_s: float, tidy: Callable[[], None]) -> None:
+    def _film_then_keep(
+        self, footage: Footage, since_s: float, zero_s: float, tidy: Callable[[], None]
+    ) -> None:
         def find() -> None:
             if self.plan.gesture is None:
                 keep([(footage.clip.start_s, footage.clip.end_s)])
             else:
-                expected = 1 if self.plan.replaces else None
-                self._desk.tasks.run(
-                    Lane.ANSWERS, analysis.repetitions, footage.clip, expected, then=keep, failed=lambda _: keep([])
+                question = (
+                    analysis.repetitions,
+                    footage.clip,
+                    1 if self.plan.replaces else self.plan.repetitions,
                 )
+                asked = (analysis.repeated_lately, footage.clip) if self.plan.afterwards else question
+                self._desk.tasks.run(Lane.ANSWERS, *asked, then=keep, failed=lambda _: keep([]))
 
         def keep(found: list[Range]) -> None:
             self._keep(footage, found, tidy)
@@ -214,7 +222,7 @@ class Capture:
             elif plan.replaces:
                 self._desk.tell_done(f"{'That part' if plan.part else 'The take'} is recorded again.")
             elif plan.gesture:
-                self._desk.tell_done(f"Kept {count_of(len(takes), 'take')} of “{plan.gesture.name}”.")
+                self._desk.tell_done(f"Kept {counted(len(takes), 'take')} of “{plan.gesture.name}”.")
             else:
                 self._desk.tell_done(f"Kept {footage.clip.seconds:.0f} seconds that should fire nothing.")
 

@@ -175,7 +175,3 @@ class Desk:
             elif gesture := next((own for own in touched if own in self.gestures), None):
                 self.select(gesture)
             self.tell(f"{verb}: {step.title.lower()}.")
-
-
-def count_of(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

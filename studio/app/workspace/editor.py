@@ -7,24 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gesture_db.errors import counted
 from gesture_db.library import Library
 from gesture_db.records import BACKGROUND, Cut, Span, TakeRecord
-from gesture_db.takes import Floats, Take
+from gesture_db.takes import Floats, Range, Take
 from studio.app import analysis, take_commands
-from studio.app.take_commands import Range, overlap, range_of
-from studio.app.workspace.desk import Desk, Topic, count_of
+from studio.app.take_commands import overlap, range_of
+from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.tasks import Lane, Task
 from studio.app.workspace.video import Video, open_video
+from studio.motion.glitches import Glitch, find_glitches
+from studio.motion.strength import movement_strength
 
 MARGIN_S = 0.4  # Played before and after a take, to show what its trim leaves out.
-
-
-@dataclass(frozen=True)
-class Flaw:
-    start_s: float
-    end_s: float
-    role: str
-    empty: bool  # Nothing was tracked; otherwise, the tracking jumped.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +28,7 @@ class Reel:
 
     clip: Take
     strengths: tuple[Floats, ...]  # For each track, from 0 to 1.
-    flaws: tuple[Flaw, ...]
+    flaws: tuple[Glitch, ...]
     video: Video | None
 
     @property
@@ -84,7 +79,7 @@ class Editor:
         return [take for take in self._desk.shown_takes if _key(take.span) == key]
 
     @property
-    def flaws(self) -> list[Flaw]:
+    def flaws(self) -> list[Glitch]:
         """Those that the take still has."""
         if not (self.take and self.reel):
             return []
@@ -99,7 +94,9 @@ class Editor:
     @property
     def frame(self) -> int:
         """The number of the frame under the playhead, from 0."""
-        return max(0, int(np.searchsorted(self.reel.frames_s, self.playhead_s, "right")) - 1) if self.reel else 0
+        return (
+            max(0, int(np.searchsorted(self.reel.frames_s, self.playhead_s, "right")) - 1) if self.reel else 0
+        )
 
     @property
     def target(self) -> Range:
@@ -205,7 +202,7 @@ class Editor:
         if self.take and (flaws := self.flaws):
             self._desk.do(
                 take_commands.delete_frames(self.take.id, [(flaw.start_s, flaw.end_s) for flaw in flaws]),
-                lambda _: self._desk.tell_done(f"Removed the bad frames in {count_of(len(flaws), 'place')}."),
+                lambda _: self._desk.tell_done(f"Removed the bad frames in {counted(len(flaws), 'place')}."),
             )
 
     def propose(self) -> None:
@@ -240,7 +237,7 @@ class Editor:
         if self.take and (kept := sorted(self.proposals)):
             self._desk.do(
                 take_commands.keep_repetitions(self.take.id, kept),
-                lambda _: self._desk.tell_done(f"Kept {count_of(len(kept), 'take')}."),
+                lambda _: self._desk.tell_done(f"Kept {counted(len(kept), 'take')}."),
             )
             self.drop_proposals()
 
@@ -313,9 +310,6 @@ def _mostly_same(first: Range, second: Range) -> bool:
 
 
 def _load(library: Library, spans: list[Span]) -> dict[tuple[str, int], Reel]:
-    from studio.motion.glitches import find_glitches
-    from studio.motion.strength import movement_strength
-
     reels = {}
     for span in spans:
         clip = library.clip(span)
@@ -324,7 +318,7 @@ def _load(library: Library, spans: list[Span]) -> dict[tuple[str, int], Reel]:
             clip,
             # A glitch would dwarf everything else, so the very strongest rows are clipped.
             tuple(np.minimum(1, own / (np.percentile(own, 99) or own.max() or 1)) for own in strengths),
-            tuple(Flaw(g.start_s, g.end_s, g.role, g.kind == "empty") for g in find_glitches(clip)),
+            tuple(find_glitches(clip)),
             open_video(library.path, span.recording),
         )
     return reels

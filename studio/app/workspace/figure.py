@@ -65,7 +65,10 @@ def figure_of(stream: Stream) -> Figure | None:
     if not points:
         return None
     head = next((n for word in ("head", "nose") for n, p in enumerate(points) if p.named(word)), None)
-    bones = [*_body_bones(points, head), *(bone for hand in sorted(HANDS) for bone in _hand_bones(points, hand))]
+    bones = [
+        *_body_bones(points, head),
+        *(bone for hand in sorted(HANDS) for bone in _hand_bones(points, hand)),
+    ]
     return Figure(tuple(points), tuple(bones), head, all(len(point.columns) < 3 for point in points))
 
 

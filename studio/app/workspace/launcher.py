@@ -17,6 +17,7 @@ from gesture_db.folder import MANIFEST
 from studio.app import analysis
 from studio.app.machine import machine_folder
 from studio.app.project import Project
+from studio.app.shadow_play import script
 from studio.app.worker import Worker
 from studio.app.workspace.preferences import Preferences
 from studio.app.workspace.tasks import Lane, Tasks
@@ -59,7 +60,9 @@ class Launcher:
 
         def create() -> Path:
             names = (f"Untitled{f' {number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
-            return Project.create(next(p for name in names if not (p := projects_folder() / name).exists())).path
+            return Project.create(
+                next(p for name in names if not (p := projects_folder() / name).exists())
+            ).path
 
         def opened(workspace: Workspace) -> None:
             workspace.live.arm(True)
@@ -80,9 +83,7 @@ class Launcher:
             return path
 
         def opened(workspace: Workspace) -> None:
-            from studio.app.demo import DEMO_URL
-
-            workspace.live.add_sensor(DEMO_URL)
+            workspace.live.add_sensor(script().performer_url(loop=True))
 
         self._switch("the demo", make, opened)
 
@@ -106,7 +107,9 @@ class Launcher:
             try:
                 with writing(target):
                     if target.exists() or source in target.parents:
-                        raise StudioError(f"{target} exists already, or is inside the project. Choose another.")
+                        raise StudioError(
+                            f"{target} exists already, or is inside the project. Choose another."
+                        )
                     return Path(shutil.move(source, target))
             except StudioError as error:
                 problems.append(str(error))

@@ -6,12 +6,10 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from studio.app import analysis, commands
-from studio.app.analysis import Score, Verdict
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.tasks import Lane, Task
+from studio.learning.findings import Comparison, Review
 from studio.sdk.discovery import plugin_names
-
-NO_VERDICT = Verdict({}, frozenset(), ())
 
 
 class Stage(Enum):
@@ -29,8 +27,8 @@ class Learning:
         self.models = plugin_names("model")
         self.stage = Stage.EMPTY
         self.problem = ""
-        self.verdict = NO_VERDICT
-        self.scores: list[Score] = []
+        self.review = Review()
+        self.scores: list[Comparison] = []
         self.scores_are_stale = False
         self.comparison_problem = ""
         self.comparing: Task | None = None
@@ -54,7 +52,7 @@ class Learning:
             )
             self._enter(Stage.TRAINING)
         else:
-            self.verdict = NO_VERDICT
+            self.review = Review()
             self._enter(Stage.EMPTY)
             self._on_model()
 
@@ -70,9 +68,8 @@ class Learning:
         self.cancel_comparison()
         self.comparing = self._desk.tasks.run(
             Lane.COMPARING,
-            analysis.score_models,
+            analysis.compare,
             self._desk.path,
-            self.models,
             then=lambda scores: self._compared(scores, ""),
             failed=lambda problem: self._compared([], problem),
         )
@@ -83,7 +80,7 @@ class Learning:
             self.comparing.cancel()
             self._compared([], "")
 
-    def _compared(self, scores: list[Score], problem: str) -> None:
+    def _compared(self, scores: list[Comparison], problem: str) -> None:
         self.scores, self.comparison_problem, self.comparing = scores, problem, None
         self._desk.changed(Topic.LEARNING)
 
@@ -95,8 +92,8 @@ class Learning:
             Lane.TRAINING, analysis.judge, self._desk.path, then=self._judged
         )
 
-    def _judged(self, verdict: Verdict) -> None:
-        self.verdict = verdict
+    def _judged(self, review: Review) -> None:
+        self.review = review
         self._desk.changed(Topic.LEARNING)
 
     def _failed(self, problem: str) -> None:

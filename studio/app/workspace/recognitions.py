@@ -10,13 +10,13 @@ from datetime import datetime
 from gesture_db.records import GestureRecord, new_id
 from gesture_db.takes import Take
 from studio.app import analysis, commands
-from studio.app.analysis import Reason
 from studio.app.commands import Footage
 from studio.app.engine_client import EngineEvent, Sent
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.live import Live
 from studio.app.workspace.tasks import Lane
 from studio.app.workspace.video import Filmer
+from studio.learning.findings import Explanation
 from studio.sdk.models import Detection
 
 MOST_ENTRIES = 200
@@ -38,7 +38,7 @@ class Recognitions:
     def __init__(self, desk: Desk, live: Live, filmer: Filmer) -> None:
         self._desk, self._live, self._filmer = desk, live, filmer
         self.entries: deque[Entry] = deque(maxlen=MOST_ENTRIES)  # Newest first.
-        self.reason: Reason | None = None
+        self.reason: Explanation | None = None
         self.asking = ""  # The gesture that a reason is being found for.
         self._unfetched: deque[Entry] = deque()
 
@@ -56,7 +56,9 @@ class Recognitions:
 
     def update(self) -> None:
         # The engine forgets after a few minutes, and an entry can be used for as long as it is listed.
-        while self._unfetched and self._unfetched[0].detection.fired_at + MARGIN_S < self._live.engine.now_s():
+        while (
+            self._unfetched and self._unfetched[0].detection.fired_at + MARGIN_S < self._live.engine.now_s()
+        ):
             self._fetch(self._unfetched.popleft(), lambda _: None)
         if self._desk.has_changed(Topic.PROJECT):
             for entry in self.entries:
@@ -78,7 +80,9 @@ class Recognitions:
         since_s = max([self._live.engine.now_s() - ATTEMPT_S, *fired_s])
         self.asking, self.reason = label, None
         self._desk.changed(Topic.LOG)
-        self._live.ask(self._live.engine.recent(since_s), lambda seen: self._explain(seen, label), self._refused)
+        self._live.ask(
+            self._live.engine.recent(since_s), lambda seen: self._explain(seen, label), self._refused
+        )
 
     def keep_attempt(self) -> None:
         if reason := self.reason:
@@ -91,7 +95,7 @@ class Recognitions:
         self._desk.changed(Topic.LOG)
 
     def _explain(self, seen: Take, label: str) -> None:
-        def explained(reason: Reason) -> None:
+        def explained(reason: Explanation) -> None:
             if self.asking == label:
                 self.asking, self.reason = "", reason
                 self._desk.changed(Topic.LOG)
@@ -100,7 +104,13 @@ class Recognitions:
             self._refused("No movement has arrived lately. Check the sensor on the Sensors page.")
             return
         self._desk.tasks.run(
-            Lane.ANSWERS, analysis.explain_miss, self._desk.path, seen, label, then=explained, failed=self._refused
+            Lane.ANSWERS,
+            analysis.explain_miss,
+            self._desk.path,
+            seen,
+            label,
+            then=explained,
+            failed=self._refused,
         )
 
     def _refused(self, problem: str) -> None:
@@ -143,7 +153,9 @@ class Recognitions:
         def stored(takes: list[str]) -> None:
             then(takes[0])
             self._desk.tell_done(
-                f"Kept as a take of “{gesture.name}”." if gesture else "Kept as movement that should fire nothing."
+                f"Kept as a take of “{gesture.name}”."
+                if gesture
+                else "Kept as movement that should fire nothing."
             )
 
         if not any(map(len, movement.tracks)):

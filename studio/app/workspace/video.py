@@ -52,7 +52,12 @@ class Filmer:
         self._tasks.run(Lane.FILMING, self._frames.clear)
 
     def save(
-        self, recording: str, start_s: float, end_s: float, zero_s: float, then: Callable[[], object] | None = None
+        self,
+        recording: str,
+        start_s: float,
+        end_s: float,
+        zero_s: float,
+        then: Callable[[], object] | None = None,
     ) -> None:
         """Add to a recording's video. `zero_s` is the moment that its clip calls 0. `then` always follows."""
         self._tasks.run(Lane.FILMING, self._write, recording, start_s, end_s, zero_s)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gesture_db.body import BodyPart
-from gesture_db.errors import some_of
+from gesture_db.errors import counted, some_of
 from gesture_db.records import BACKGROUND, GestureRecord, new_id
 from gesture_db.takes import Take
 from studio.app import analysis, commands, take_commands
@@ -14,7 +14,7 @@ from studio.app.engine_client import EngineClient, Picture
 from studio.app.project import Project
 from studio.app.session import Session
 from studio.app.workspace.capture import Capture, Plan
-from studio.app.workspace.desk import Desk, Topic, count_of
+from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.editor import Editor
 from studio.app.workspace.learning import Learning
 from studio.app.workspace.live import Live
@@ -99,7 +99,8 @@ class Workspace:
     def delete_gesture(self) -> None:
         if gesture := self.desk.gestures.get(self.desk.selected):
             self.desk.do(
-                commands.delete_gesture(gesture.id), lambda _: self.desk.tell_done(f"Deleted “{gesture.name}”.")
+                commands.delete_gesture(gesture.id),
+                lambda _: self.desk.tell_done(f"Deleted “{gesture.name}”."),
             )
 
     def toggle_part(self, part: BodyPart) -> None:
@@ -137,7 +138,9 @@ class Workspace:
 
     def delete_take(self) -> None:
         if take := self.desk.take:
-            self.desk.do(take_commands.delete_take(take.id), lambda _: self.desk.tell_done("Deleted the take."))
+            self.desk.do(
+                take_commands.delete_take(take.id), lambda _: self.desk.tell_done("Deleted the take.")
+            )
 
     def move_take(self, gesture: GestureRecord | None) -> None:
         if take := self.desk.take:
@@ -154,7 +157,7 @@ class Workspace:
 
         def added(takes: list[str], doubts: list[str]) -> None:
             self.desk.select_take(takes[0])
-            self.desk.tell_done(" ".join([f"Imported {count_of(len(takes), 'take')}.", *doubts]))
+            self.desk.tell_done(" ".join([f"Imported {counted(len(takes), 'take')}.", *doubts]))
 
         self.desk.tell(f"Reading {some_of([file.name for file in files])}…")
         self.desk.tasks.run(Lane.ANSWERS, analysis.read_files, list(files), then=read)
