@@ -135,6 +135,17 @@ class Editor:
         self.playhead_s = self._within_clip(at_s)
         self._desk.changed(Topic.PLAYHEAD)
 
+    def click(self, at_s: float) -> None:
+        """Move the playhead there, and leave out a proposal that lies there."""
+        self.seek(at_s)
+        self.select(None)
+        self.proposals = [part for part in self.proposals if not overlap(part, (at_s, at_s))]
+        self._desk.changed(Topic.EDITOR)
+
+    def open_sibling(self, at_s: float) -> None:
+        if there := next((take for take in self.siblings if overlap(range_of(take), (at_s, at_s))), None):
+            self._desk.select_take(there.id)
+
     def step(self, frames: int, *, selecting: bool = False) -> None:
         if not self.reel:
             return
@@ -183,7 +194,8 @@ class Editor:
         if self.take:
             span = self.take.span
             ends_s = span.start_s if start_s is None else start_s, span.end_s if end_s is None else end_s
-            self._desk.do(take_commands.trim(self.take.id, *ends_s), failed=self._refused)
+            trim = take_commands.trim(self.take.id, *ends_s)
+            self._desk.do(trim, lambda _: self._desk.changed(Topic.EDITOR), self._refused)
 
     def delete(self) -> None:
         if self.take:
@@ -222,10 +234,6 @@ class Editor:
             then=lambda found: self._proposed(marked, found),
             failed=self._refused,
         )
-
-    def drop_proposal(self, proposal: Range) -> None:
-        self.proposals = [other for other in self.proposals if other != proposal]
-        self._desk.changed(Topic.EDITOR)
 
     def drop_proposals(self) -> None:
         if self.proposing:

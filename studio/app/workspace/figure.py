@@ -11,7 +11,7 @@ import numpy as np
 
 from gesture_db.body import HANDS, BodyPart, side_of
 from gesture_db.channels import Stream
-from gesture_db.takes import Floats
+from gesture_db.takes import Chunk, Floats
 from studio.motion.joints import Point, points_of
 
 _FINGERS = (("thumb",), ("index",), ("middle",), ("ring",), ("pinky", "little"))
@@ -42,6 +42,9 @@ class Figure:
         places[~places.any(axis=2) & deep] = np.nan  # Trackers put a lost joint at the origin.
         return places
 
+    def only(self, number: int) -> Figure:
+        return Figure((self.points[number],), (), None, self.flat)
+
     def counting(self, parts: frozenset[BodyPart]) -> list[bool]:
         return [counts(point.part, parts) for point in self.points]
 
@@ -70,6 +73,25 @@ def figure_of(stream: Stream) -> Figure | None:
         *(bone for hand in sorted(HANDS) for bone in _hand_bones(points, hand)),
     ]
     return Figure(tuple(points), tuple(bones), head, all(len(point.columns) < 3 for point in points))
+
+
+@lru_cache(16)
+def figure_of_joints(joints: tuple[str, ...]) -> Figure | None:
+    """For the points in a picture."""
+    return figure_of(Stream.named([f"{joint}.{axis}" for joint in joints for axis in "xy"]))
+
+
+def laid_over(ghost: Chunk, attempt: Chunk, figure: Figure) -> Chunk:
+    """The ghost, moved to the place where the attempt was made."""
+    middles = []
+    for track in (attempt, ghost):
+        places = figure.places(track.values).reshape(-1, 3)
+        known = places[np.isfinite(places).all(axis=1)]
+        middles.append(known.mean(axis=0) if len(known) else np.zeros(3))
+    values = ghost.values.copy()
+    for point, places in zip(figure.points, figure.places(ghost.values).swapaxes(0, 1), strict=True):
+        values[:, point.columns] = (places + middles[0] - middles[1])[:, : len(point.columns)]
+    return Chunk(ghost.stream, ghost.times_s, values)
 
 
 def _body_bones(points: Sequence[Point], head: int | None) -> list[tuple[int, int]]:

@@ -34,6 +34,10 @@ def projects_folder() -> Path:
     return user_documents_path() / "Gesture Studio"
 
 
+def demo_path() -> Path:
+    return (machine_folder() / f"{DEMO_NAME}{SUFFIX}").absolute()
+
+
 def project_in(path: Path) -> Path | None:
     """The project that a chosen or dropped path stands for."""
     return path.parent if path.name == MANIFEST else path if (path / MANIFEST).is_file() else None
@@ -76,8 +80,7 @@ class Launcher:
 
     def demo(self) -> None:
         def make() -> Path:
-            path = machine_folder() / f"{DEMO_NAME}{SUFFIX}"
-            if not project_in(path):
+            if not project_in(path := demo_path()):
                 with closing(Worker()) as worker:
                     worker.call(analysis.make_demo, path)
             return path
@@ -145,7 +148,7 @@ class Launcher:
         self, name: str, find: Callable[[], Path], then: Callable[[Workspace], object] | None = None
     ) -> None:
         def open_it() -> Workspace:
-            self._held = Workspace(find().absolute(), self.preferences)
+            self._held = Workspace(path := find().absolute(), self.preferences, demo=path == demo_path())
             self.preferences.recent = [path for path in self.preferences.recent if project_in(path)]
             self.preferences.remember(self._held.desk.path)
             self.preferences.save()

@@ -36,6 +36,12 @@ class Learning:
         self._judging: Task | None = None
         desk.tasks.run(Lane.TRAINING, analysis.prepare)
 
+    @property
+    def odd_take(self) -> str:
+        """The selected gesture's take that is least like its fellows, if any is flagged."""
+        odd = [take.id for take in self._desk.shown_takes if take.id in self.review.odd and not take.muted]
+        return min(odd, key=self.review.similarities.__getitem__, default="")
+
     def update(self) -> None:
         if self._desk.has_changed(Topic.PROJECT):
             self.scores_are_stale = bool(self.scores)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from gesture_db.body import BodyPart
 from gesture_db.channels import Stream
-from gesture_db.takes import Chunk, Take
+from gesture_db.takes import Chunk
 from studio.app.engine_client import (
     MOUSE_URL,
     Died,
@@ -37,20 +37,24 @@ class Live:
         self.ready = False
         self.status = Status()
         self.plugins: list[PluginInfo] = []
+        self.outputs: list[PluginInfo] = []
         self.rows: dict[str, Chunk] = {}  # The last few seconds, by role.
         self.pictures: dict[str, Picture] = {}  # By sensor.
         self.meters: dict[str, Meter] = {}
         self._pointer = (0.0, 0.0)
         self._asked = 0
         self.ask(engine.sensor_plugins(), self._take_plugins)
+        self.ask(engine.output_plugins(), self._take_outputs)
 
     @property
     def idle(self) -> bool:
         return not self._asked
 
     @property
-    def recent(self) -> Take:
-        return Take(tuple(self.rows.values()))
+    def sensed_rows(self) -> list[Chunk]:
+        """Of all but the mouse, which is shown as ink."""
+        drawn = {s.role for sensor in self.status.sensors if sensor.url == MOUSE_URL for s in sensor.streams}
+        return [rows for role, rows in self.rows.items() if role not in drawn]
 
     @property
     def streams(self) -> list[Stream]:
@@ -74,8 +78,9 @@ class Live:
     def only_mouse(self) -> bool:
         return self.has_mouse and len(self.status.sensors) == 1
 
-    def title_of(self, plugin: str) -> str:
-        return next((info.title for info in self.plugins if info.name == plugin), plugin)
+    @staticmethod
+    def title_of(plugin: str, among: list[PluginInfo]) -> str:
+        return next((info.title for info in among if info.name == plugin), plugin)
 
     def ask(
         self,
@@ -109,11 +114,18 @@ class Live:
     def arm(self, armed: bool) -> None:
         self.ask(self.engine.arm(armed))
 
-    def send_to(self, urls: Sequence[str], failed: Callable[[str], object] | None = None) -> None:
-        self.ask(self.engine.set_destinations(urls), failed=failed)
+    def send_to(self, urls: Sequence[str]) -> None:
+        self.ask(self.engine.set_destinations(urls))
+
+    def add_destination(self, url: str, then: Callable[[], object], failed: Callable[[str], object]) -> None:
+        urls = dict.fromkeys([*(place.url for place in self.status.destinations), url])
+        self.ask(self.engine.set_destinations(list(urls)), lambda _: then(), failed)
+
+    def remove_destination(self, url: str) -> None:
+        self.send_to([place.url for place in self.status.destinations if place.url != url])
 
     def test_cue(self, label: str) -> None:
-        self.ask(self.engine.test_cue(label))
+        self.ask(self.engine.test_cue(label), lambda _: self._desk.tell(f"Sent the cue for “{label}”."))
 
     def load_model(self) -> None:
         self.ask(self.engine.load_model())
@@ -164,4 +176,8 @@ class Live:
 
     def _take_plugins(self, plugins: list[PluginInfo]) -> None:
         self.plugins = plugins
+        self._desk.changed(Topic.SENSORS)
+
+    def _take_outputs(self, outputs: list[PluginInfo]) -> None:
+        self.outputs = outputs
         self._desk.changed(Topic.SENSORS)

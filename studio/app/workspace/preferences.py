@@ -13,6 +13,7 @@ from gesture_db.files import replacing, writing
 from studio.app.machine import machine_folder
 
 MOST_RECENT = 8
+LONGEST_COUNT_IN_S = 30
 
 ThemeName = Literal["system", "dark", "light"]
 
@@ -20,7 +21,7 @@ ThemeName = Literal["system", "dark", "light"]
 class Preferences(BaseModel):
     theme: ThemeName = "system"
     recent: list[Path] = []
-    count_in_s: int = Field(default=3, ge=0, le=30)
+    count_in_s: int = Field(default=3, ge=0, le=LONGEST_COUNT_IN_S)
     sound: bool = True
     pedal_key: str = "PgDown"  # What most page-turner pedals and slide clickers send.
     keep_video: bool = False

@@ -21,6 +21,7 @@ from studio.sdk.models import Detection
 
 MOST_ENTRIES = 200
 MARGIN_S = 1.0  # Kept on both sides of a recognition, so that its trim can be widened.
+FRESH_S = 2.0
 ATTEMPT_S = 20.0  # Long enough to walk back to the computer and ask.
 
 
@@ -45,6 +46,12 @@ class Recognitions:
     @property
     def last(self) -> Entry | None:
         return self.entries[0] if self.entries else None
+
+    @property
+    def fresh(self) -> Entry | None:
+        """The last one, for a moment after it fired."""
+        last = self.last
+        return last if last and self._live.engine.now_s() < last.detection.fired_at + FRESH_S else None
 
     def handle(self, event: EngineEvent) -> None:
         if isinstance(event, Detection):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from gesture_db.body import BodyPart
@@ -13,6 +14,7 @@ from studio.app import analysis, commands, take_commands
 from studio.app.engine_client import EngineClient, Picture
 from studio.app.project import Project
 from studio.app.session import Session
+from studio.app.shadow_play import Play
 from studio.app.workspace.capture import Capture, Plan
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.editor import Editor
@@ -23,12 +25,13 @@ from studio.app.workspace.recognitions import Recognitions
 from studio.app.workspace.sketches import Sketches
 from studio.app.workspace.tasks import Lane
 from studio.app.workspace.video import Filmer
+from studio.sdk.models import Detection
 
 
 class Workspace:
     """Only opening and closing block. Everything else returns at once, and takes effect in a later `poll`."""
 
-    def __init__(self, path: Path, preferences: Preferences) -> None:
+    def __init__(self, path: Path, preferences: Preferences, *, demo: bool = False) -> None:
         session = Session(Project.open(path))
         self.preferences = preferences
         self.desk = desk = Desk(session)
@@ -39,10 +42,16 @@ class Workspace:
         self.learning = Learning(desk, self.live.load_model)
         self.editor = Editor(desk, self.live.engine.now_s)
         self.sketches = Sketches(desk)
+        self.play = Play() if demo else None
 
     @property
     def name(self) -> str:
         return self.desk.path.stem
+
+    @property
+    def spare_name(self) -> str:
+        """For a gesture that is recorded without one."""
+        return next(name for number in count(1) if not self.desk.named(name := f"gesture {number}"))
 
     @property
     def idle(self) -> bool:
@@ -56,6 +65,8 @@ class Workspace:
             self.capture.handle(event)
             if isinstance(event, Picture) and self.preferences.keep_video:
                 self.filmer.add(event)
+            elif isinstance(event, Detection) and self.play:
+                self.play.cue(event.label)
         for part in (self.capture, self.recognitions, self.learning, self.editor, self.sketches):
             part.update()
         return self.desk.take_topics()
@@ -92,6 +103,10 @@ class Workspace:
             return
         self.editor.pause()
         self.capture.start(Plan(self.desk.gesture, 1 if self.desk.gesture else None, take.id, part))
+
+    def test_cue(self) -> None:
+        label = gesture.name if (gesture := self.desk.gestures.get(self.desk.selected)) else "test"
+        self.live.test_cue(label)
 
     def rename_gesture(self, gesture: str, name: str) -> None:
         self.desk.do(commands.rename_gesture(gesture, name))
@@ -169,6 +184,7 @@ class Workspace:
         self.desk.tasks.run(Lane.ANSWERS, analysis.export, self.desk.path, file, then=exported)
 
     def _gesture_called(self, name: str) -> GestureRecord:
+        name = name.strip() or self.spare_name
         if known := self.desk.named(name):
             return known
         return self.desk.draft.changed(id=new_id(), name=commands.checked_name(self.desk.library, name))

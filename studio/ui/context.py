@@ -1,0 +1,38 @@
+"""What every part of the window is given: the workspace, and a way to be redrawn when it changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PyQt6.QtWidgets import QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.app.workspace.launcher import Launcher
+from studio.app.workspace.workspace import Workspace
+
+
+@dataclass
+class _Watch:
+    widget: QWidget
+    topics: Topic
+    redraw: Callable[[], object]
+    stale: bool = True
+
+
+class Context:
+    def __init__(self, launcher: Launcher, work: Workspace, go: Callable[[str], QWidget]) -> None:
+        """`go` shows the page of that name."""
+        self.launcher, self.work, self.desk, self.go = launcher, work, work.desk, go
+        self._watches: list[_Watch] = []
+
+    def watch(self, widget: QWidget, topics: Topic, redraw: Callable[[], object]) -> None:
+        """While the widget is out of sight, it costs nothing."""
+        self._watches.append(_Watch(widget, topics, redraw))
+
+    def redraw(self, changed: Topic) -> None:
+        for watch in self._watches:
+            watch.stale = watch.stale or bool(changed & watch.topics)
+            if watch.stale and watch.widget.isVisible():
+                watch.stale = False
+                watch.redraw()

@@ -1,0 +1,49 @@
+"""Starting the window."""
+
+from __future__ import annotations
+
+import gc
+import signal
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PyQt6.QtWidgets import QApplication
+
+from studio.app.worker import fault_message
+from studio.app.workspace.launcher import Launcher
+from studio.ui.window import TITLE, Window
+
+YIELD_EVERY_S = 0.001
+
+
+def open_window(project: Path | None = None, *, demo: bool = False) -> int:
+    application, window = make_window(project, demo=demo)
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        traceback.print_exception(kind, error, trace)
+        window.complain(fault_message(error))
+
+    sys.excepthook = report  # PyQt would otherwise end the program, and a show with it.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: window.close())
+    return application.exec()
+
+
+def make_window(project: Path | None = None, *, demo: bool = False) -> tuple[QApplication, Window]:
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(application, QApplication)
+    application.setApplicationName(TITLE)
+    application.setStyle("Fusion")
+    # Every Qt call lets go of the interpreter, and would wait 5 ms to get it back from a thread that saves.
+    sys.setswitchinterval(YIELD_EVERY_S)
+    launcher = Launcher()
+    window = Window(launcher)
+    window.show()
+    gc.freeze()  # Searching the libraries' objects for garbage would drop frames.
+    if demo:
+        launcher.demo()
+    elif project:
+        launcher.open(project)
+    return application, window

@@ -1,0 +1,125 @@
+"""The menu bar, and the shortcuts that work on every page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
+from PyQt6.QtWidgets import QMainWindow, QMenu
+
+from studio.app.workspace.launcher import Launcher
+from studio.app.workspace.preferences import ThemeName
+from studio.ui import dialogs
+from studio.ui.project_view import PAGES, ProjectView
+from studio.ui.widgets.controls import literal
+
+Key = QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(
+        self, window: QMainWindow, launcher: Launcher, view: Callable[[], ProjectView | None]
+    ) -> None:
+        self._window, self._launcher, self._view = window, launcher, view
+        self._needing_project: list[QAction] = []
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_record(bar.addMenu("&Record"))
+        self._fill_view(bar.addMenu("&View"))
+        self.refresh()
+
+    def refresh(self) -> None:
+        for action in self._needing_project:
+            action.setEnabled(self._view() is not None)
+        self._record.setShortcuts(
+            [QKeySequence("Ctrl+R"), QKeySequence(self._launcher.preferences.pedal_key)]
+        )
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window, launcher = self._window, self._launcher
+        _add(menu, "&New project", launcher.new, Key.New)
+        _add(menu, "&Open…", lambda: dialogs.open_project(window, launcher), Key.Open)
+        recent = menu.addMenu("Open &recent")
+        recent.aboutToShow.connect(lambda: self._fill_recent(recent))
+        _add(menu, "Open the &demo", launcher.demo)
+        menu.addSeparator()
+        self._for_project(menu, "&Import…", lambda v: dialogs.import_files(v, v.context.work), "Ctrl+I")
+        self._for_project(menu, "&Export…", lambda v: dialogs.export(v, v.context.work), "Ctrl+E")
+        self._for_project(
+            menu, "&Save", lambda v: v.context.desk.tell("Every change is saved already."), Key.Save
+        )
+        self._for_project(
+            menu, "Rename or &move…", lambda v: dialogs.move_project(v, launcher), "Ctrl+Shift+S"
+        )
+        menu.addSeparator()
+        self._for_project(menu, "&Close project", lambda _: launcher.close_project(), Key.Close)
+        _add(menu, "&Quit", window.close, "Ctrl+Q")
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._launcher.preferences.recent:
+            _add(menu, literal(path.stem), partial(self._launcher.open, path))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        undo = self._for_project(menu, "&Undo", lambda v: v.context.desk.undo(), Key.Undo)
+        redo = self._for_project(menu, "&Redo", lambda v: v.context.desk.redo())
+        redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+
+        def name_steps() -> None:
+            session = view.context.desk.session if (view := self._view()) else None
+            undo.setText(f"&Undo {(session and session.undo_title) or ''}".strip())
+            redo.setText(f"&Redo {(session and session.redo_title) or ''}".strip())
+
+        menu.aboutToShow.connect(name_steps)
+        menu.addSeparator()
+        self._for_project(menu, "New &gesture", ProjectView.new_gesture, "Ctrl+G")
+        self._for_project(menu, "Re&name gesture…", lambda v: dialogs.rename_gesture(v, v.context.work), "F2")
+        self._for_project(menu, "&Delete gesture", lambda v: v.context.work.delete_gesture())
+        menu.addSeparator()
+        _add(menu, "&Preferences…", lambda: dialogs.preferences(self._window, self._launcher), "Ctrl+,")
+
+    def _fill_record(self, menu: QMenu) -> None:
+        self._record = self._for_project(menu, "&Record or stop", ProjectView.toggle_recording)
+        self._record.setAutoRepeat(False)  # A foot rests on a pedal.
+        self._for_project(menu, "&Cancel recording", lambda v: v.context.work.capture.cancel(), "Esc")
+        self._for_project(menu, "&Keep that", lambda v: v.teach.keep_that(), "Ctrl+K")
+        self._for_project(menu, "&Just dance", lambda v: v.context.work.just_dance(), "Ctrl+J")
+
+    def _fill_view(self, menu: QMenu) -> None:
+        for number, page in enumerate(PAGES, 1):
+            self._for_project(menu, f"&{page}", partial(ProjectView.go, name=page), f"Ctrl+{number}")
+        menu.addSeparator()
+        themes = QActionGroup(menu)
+        for theme in get_args(ThemeName):
+            action = _add(menu, f"{theme.capitalize()} theme", partial(self._launcher.prefer, theme=theme))
+            action.setCheckable(True)
+            action.setChecked(theme == self._launcher.preferences.theme)
+            themes.addAction(action)
+        menu.addSeparator()
+        window = self._window
+        _add(
+            menu,
+            "&Full screen",
+            lambda: window.showNormal() if window.isFullScreen() else window.showFullScreen(),
+            "F11",
+        )
+
+    def _for_project(
+        self, menu: QMenu, text: str, do: Callable[[ProjectView], object], keys: Key | str = ""
+    ) -> QAction:
+        action = _add(menu, text, lambda: (view := self._view()) and do(view), keys)
+        self._needing_project.append(action)
+        return action
+
+
+def _add(menu: QMenu, text: str, do: Callable[[], object], keys: Key | str = "") -> QAction:
+    action = QAction(text, menu)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: do())
+    menu.addAction(action)
+    return action

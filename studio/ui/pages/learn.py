@@ -1,0 +1,156 @@
+"""How well the takes agree, which gestures are alike, and which model does best."""
+
+from __future__ import annotations
+
+from PyQt6.QtCore import QRectF, QSize
+from PyQt6.QtGui import QPainter
+from PyQt6.QtWidgets import QBoxLayout, QComboBox, QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.app.workspace.learning import Stage
+from studio.learning.findings import Comparison
+from studio.ui.context import Context
+from studio.ui.views.charts import ConfusionMatrix, Pairs, draw_score
+from studio.ui.views.overlay import Overlay
+from studio.ui.widgets.cards import Cards
+from studio.ui.widgets.controls import (
+    button,
+    card,
+    column,
+    frame,
+    label,
+    problem_label,
+    progress_bar,
+    row,
+    show_problem,
+)
+
+MOST_PAIRS = 3
+SCORE_HEIGHT = 26
+STAGES = {
+    Stage.EMPTY: "Learning starts by itself when there is a take.",
+    Stage.READY: "Up to date with every take.",
+    Stage.CANCELLED: "Stopped. The earlier model, if any, is still playing.",
+    Stage.FAILED: "",
+}
+
+
+class LearnPage(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._desk, self._learning = context, context.desk, context.work.learning
+        self._odd_text = label(wrap=True)
+        self._odd = frame(
+            row(
+                (self._odd_text, 1),
+                button("Edit it", self._edit_odd),
+                button("Redo it", self._redo_odd),
+                margin=8,
+            ),
+            "callout",
+        )
+        self._pairs, self._pairs_note = Pairs(), label(look="hint", wrap=True)
+        pairs = card(label("Easily confused", "heading"), self._pairs, self._pairs_note)
+        self.setLayout(
+            row(
+                (column((Overlay(context), 1), self._odd, pairs), 5),
+                (column(card(self._model_choice()), (self._comparison(), 1)), 4),
+                gap=12,
+            )
+        )
+        self._scores: list[Comparison] | None = None
+        context.watch(self, Topic.LEARNING | Topic.SELECTION, self._show_review)
+        context.watch(self, Topic.LEARNING | Topic.PROJECT, self._show_training)
+        context.watch(self, Topic.LEARNING, self._show_comparison)
+
+    def _model_choice(self) -> QBoxLayout:
+        self._model = QComboBox()
+        self._model.setAccessibleName("Model")
+        self._model.addItems(self._learning.models)
+        self._model.textActivated.connect(self._learning.choose)
+        self._stage, self._problem, self._progress = (
+            label(look="hint", wrap=True),
+            problem_label(),
+            progress_bar("Learning"),
+        )
+        self._cancel = button("Stop learning", self._learning.cancel)
+        self._retry = button("Learn now", self._learning.train)
+        top = row(label("Model", "heading"), (self._model, 1), self._cancel, self._retry)
+        return column(top, self._progress, self._stage, self._problem)
+
+    def _comparison(self) -> QWidget:
+        self._compare = button("Compare models", self._learning.compare)
+        self._stop = button("Stop comparing", self._learning.cancel_comparison)
+        self._comparing, self._note, self._refusal = (
+            progress_bar("Comparing"),
+            label(look="hint", wrap=True),
+            problem_label(),
+        )
+        self._bars, self._matrix = (
+            Cards("Models compared", QSize(0, SCORE_HEIGHT), self._paint_score),
+            ConfusionMatrix(),
+        )
+        self._bars.chosen.connect(self._show_matrix)
+        top = row(label("Which model is best here?", "heading"), None, self._compare, self._stop)
+        return card(top, self._comparing, self._note, self._refusal, self._bars, (self._matrix, 1))
+
+    def _edit_odd(self) -> None:
+        self._desk.select_take(self._learning.odd_take)
+        self._context.go("Edit")
+
+    def _redo_odd(self) -> None:
+        self._desk.select_take(self._learning.odd_take)
+        self._context.work.record_again()
+
+    def _show_review(self) -> None:
+        review, odd = self._learning.review, self._learning.odd_take
+        self._odd.setVisible(bool(odd))
+        if odd:
+            number = [take.id for take in self._desk.shown_takes].index(odd) + 1
+            self._odd_text.setText(f"⚠ Take {number} is unlike the others.")
+        self._pairs.show_pairs(review.confusions[:MOST_PAIRS])
+        advice = "Make them differ more, or choose other body parts for them."
+        self._pairs_note.setText(advice if review.confusions else "No two gestures are too alike.")
+
+    def _show_training(self) -> None:
+        learning, task = self._learning, self._learning.training
+        self._model.setCurrentText(self._desk.settings.model)
+        self._stage.setText((task.doing or "Learning") + "…" if task else STAGES.get(learning.stage, ""))
+        self._progress.setValue(round(100 * task.progress) if task else 0)
+        for shown in (self._progress, self._cancel):
+            shown.setVisible(bool(task))
+        self._retry.setVisible(learning.stage in (Stage.CANCELLED, Stage.FAILED))
+        show_problem(self._problem, learning.problem)
+
+    def _show_comparison(self) -> None:
+        learning, task = self._learning, self._learning.comparing
+        self._compare.setVisible(not task)
+        self._compare.setEnabled(self._desk.can_learn)
+        for shown in (self._stop, self._comparing):
+            shown.setVisible(bool(task))
+        if task:
+            self._comparing.setValue(round(100 * task.progress))
+            self._note.setText(f"{task.doing or 'Starting'}…")
+        elif learning.scores_are_stale:
+            self._note.setText("The takes have changed since. Compare again.")
+        else:
+            self._note.setText(
+                "Takes named rightly, and time to learn."
+                if learning.scores
+                else "Each model learns from some of your takes, and is tested on the rest."
+            )
+        show_problem(self._refusal, learning.comparison_problem)
+        if learning.scores is not self._scores:
+            self._scores = learning.scores
+            self._bars.setFixedHeight(SCORE_HEIGHT * len(learning.scores) + 2)
+            self._bars.setVisible(bool(learning.scores))
+            rows = {s.model: f"{s.model}: {s.problem or f'{s.accuracy:.0%}'}" for s in learning.scores}
+            self._bars.show_rows(rows, self._desk.settings.model)
+            self._show_matrix(self._desk.settings.model)
+
+    def _show_matrix(self, model: str) -> None:
+        self._matrix.show_score(next((score for score in self._scores or () if score.model == model), None))
+
+    def _paint_score(self, painter: QPainter, area: QRectF, number: int) -> None:
+        if self._scores:
+            draw_score(painter, area, self._scores[number])

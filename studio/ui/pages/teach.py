@@ -1,0 +1,146 @@
+"""Name a gesture, choose its body parts, and record it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from gesture_db.errors import StudioError
+from studio.app.workspace.capture import Phase
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.theme import icon
+from studio.ui.views.banner import Banner
+from studio.ui.views.live_view import LiveView
+from studio.ui.widgets.body_picker import BodyPicker
+from studio.ui.widgets.controls import (
+    button,
+    card,
+    check_box,
+    column,
+    label,
+    problem_label,
+    row,
+    show_problem,
+)
+
+REPETITIONS = {"Once": 1, "3 times": 3, "5 times": 5, "10 times": 10, "Until I stop": None}
+
+
+class TeachPage(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._work = work = context.work
+        self._desk = context.desk
+        self._name = QLineEdit()
+        self._name.setAccessibleName("Gesture name")
+        self._name.setProperty("look", "name")
+        self._name.textEdited.connect(work.type_name)
+        self._name.returnPressed.connect(self.toggle_recording)
+        self._times = QComboBox()
+        self._times.setAccessibleName("Repetitions")
+        self._times.addItems(REPETITIONS)
+        self._times.setCurrentText("3 times")
+        self._record = button(
+            "Record",
+            self.toggle_recording,
+            "record-fill",
+            "record",
+            tip="Start or stop (Ctrl+R, or the pedal)",
+        )
+        self._record.setMinimumWidth(120)
+        self._keep = button(
+            "Keep that",
+            self.keep_that,
+            "clock-counter-clockwise",
+            tip="Make takes of what you have just been repeating (Ctrl+K)",
+        )
+        self._dance = button(
+            "Just dance",
+            work.just_dance,
+            "music-notes",
+            tip="Record a minute of moving freely, so that it fires nothing (Ctrl+J)",
+        )
+        self._problem = problem_label()
+        controls = row((self._name, 1), self._times, self._record, self._keep, self._dance)
+        stage = column((Banner(context, LiveView(context)).over, 1), controls, self._problem)
+        self.setLayout(row((stage, 1), self._parts_card(), gap=12))
+        self.setFocusProxy(self._name)
+        context.watch(self, Topic.SELECTION, self._show_name)
+        context.watch(self, Topic.SELECTION | Topic.SENSORS, self._show_parts)
+        context.watch(self, Topic.CAPTURE | Topic.SENSORS, self._show_recording)
+
+    def new_gesture(self) -> None:
+        self._name.clear()
+        self._name.setFocus()
+        self._desk.select("")
+
+    def toggle_recording(self) -> None:
+        if self._work.capture.is_live:
+            self._work.capture.stop()
+        else:
+            self._with_name(lambda name: self._work.record(name, REPETITIONS[self._times.currentText()]))
+
+    def keep_that(self) -> None:
+        self._with_name(self._work.keep_that)
+
+    def _with_name(self, do: Callable[[str], object]) -> None:
+        self._show_name()  # The pedal also works while this page is out of sight.
+        try:
+            do(self._name.text())
+            show_problem(self._problem, "")
+        except StudioError as error:
+            show_problem(self._problem, str(error))
+
+    def _parts_card(self) -> QWidget:
+        work = self._work
+        self._picker, self._chosen = BodyPicker(work.toggle_part), label(look="hint", wrap=True, centred=True)
+        self._chosen.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self._suggest = button(
+            "Suggest", work.suggest_parts, tip="Choose the parts that move most in the takes"
+        )
+        self._whole = button("Whole body", lambda: work.choose_parts(frozenset()))
+        self._mirror = check_box("Either side will do", work.set_mirror)
+        return card(
+            label("Body parts that count", "heading"),
+            (self._picker, 1),
+            self._chosen,
+            row(self._suggest, self._whole),
+            self._mirror,
+            width=232,
+        )
+
+    def _show_name(self) -> None:
+        typed, chosen = self._desk.named(self._name.text()), self._desk.gestures.get(self._desk.selected)
+        if typed is not chosen:
+            self._name.setText(chosen.name if chosen else "")
+        self._name.setPlaceholderText(f"Name it, or leave it as {self._work.spare_name}")
+
+    def _show_parts(self) -> None:
+        gesture, parts = self._desk.gesture, self._desk.parts
+        seen = self._work.live.seen_parts if gesture else frozenset()
+        self._picker.show_parts(parts, seen)
+        if parts:
+            self._chosen.setText(f"{', '.join(sorted(parts)).capitalize()}. What the rest does won't matter.")
+        else:
+            self._chosen.setText(
+                "Everything counts. Click parts to narrow it."
+                if seen
+                else "Parts light up when a sensor sees them."
+            )
+        self._suggest.setEnabled(bool(seen and self._desk.shown_takes))
+        self._whole.setEnabled(bool(parts))
+        self._mirror.setEnabled(bool(gesture))
+        self._mirror.setChecked(bool(gesture and gesture.mirror))
+
+    def _show_recording(self) -> None:
+        capture = self._work.capture
+        if self._record.text() != (text := "Stop" if capture.is_live else "Record"):
+            self._record.setText(text)
+            self._record.setAccessibleName(text)
+            self._record.setIcon(icon("stop-fill" if capture.is_live else "record-fill", "on_strong"))
+        self._record.setEnabled(capture.phase is not Phase.KEEPING)
+        self._name.setReadOnly(capture.phase is not Phase.IDLE)
+        for control in (self._times, self._keep, self._dance):
+            control.setEnabled(capture.phase is Phase.IDLE)

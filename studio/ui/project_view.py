@@ -1,0 +1,104 @@
+"""An open project: the header, the gestures, a page, and the takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PyQt6.QtWidgets import QStackedWidget, QWidget
+
+from studio.app.workspace.capture import Phase
+from studio.app.workspace.desk import Topic
+from studio.app.workspace.launcher import Launcher
+from studio.app.workspace.workspace import Workspace
+from studio.ui.context import Context
+from studio.ui.pages.edit import EditPage
+from studio.ui.pages.learn import LearnPage
+from studio.ui.pages.perform import PerformPage
+from studio.ui.pages.sensors import SensorsPage
+from studio.ui.pages.teach import TeachPage
+from studio.ui.sounds import Sounds
+from studio.ui.widgets.controls import column, row
+from studio.ui.widgets.gesture_list import GestureList
+from studio.ui.widgets.header import Header
+from studio.ui.widgets.notice_bar import NoticeBar
+from studio.ui.widgets.take_strip import TakeStrip
+
+PAGES: dict[str, Callable[[Context], QWidget]] = {
+    "Teach": TeachPage,
+    "Edit": EditPage,
+    "Learn": LearnPage,
+    "Perform": PerformPage,
+    "Sensors": SensorsPage,
+}
+PAGES_WITH_TAKES = ("Teach", "Edit", "Learn")
+
+
+class ProjectView(QWidget):
+    def __init__(self, launcher: Launcher, work: Workspace) -> None:
+        super().__init__()
+        self.context = context = Context(launcher, work, self.go)
+        self.page = ""
+        self._pages: dict[str, QWidget] = {}  # Each is built when it is first wanted.
+        self._back_to = ""  # After a recording that another page began.
+        self._sounds: Sounds | None = None
+        self._stack, self._header, self._takes = (
+            QStackedWidget(),
+            Header(context, list(PAGES)),
+            TakeStrip(context),
+        )
+        work_area = column((self._stack, 1), self._takes, NoticeBar(context), margin=12)
+        sides = row(GestureList(context, self.new_gesture), (work_area, 1), gap=0)
+        self.setLayout(column(self._header, (sides, 1), gap=0))
+        context.watch(self, Topic.CAPTURE, self._follow_recording)
+
+    @property
+    def teach(self) -> TeachPage:
+        page = self._built("Teach")
+        assert isinstance(page, TeachPage)
+        return page
+
+    def tick(self) -> None:
+        if not self.page:
+            self.go("Perform" if self.context.work.play else "Teach")
+        elif not self._sounds:
+            self._sounds = Sounds(self)
+        else:
+            self.context.redraw(self.context.work.poll())
+
+    def go(self, name: str) -> QWidget:
+        page = self._built(name)
+        if name != self.page:
+            self.page = name
+            self.context.work.editor.pause()
+            self._takes.setVisible(name in PAGES_WITH_TAKES)
+            self._stack.setCurrentWidget(page)
+            self._header.show_page(name)
+            page.setFocus()
+        return page
+
+    def new_gesture(self) -> None:
+        self.go("Teach")
+        self.teach.new_gesture()
+
+    def toggle_recording(self) -> None:
+        self.teach.toggle_recording()
+
+    def _built(self, name: str) -> QWidget:
+        if name not in self._pages:
+            self._pages[name] = PAGES[name](self.context)
+            self._stack.addWidget(self._pages[name])
+        return self._pages[name]
+
+    def _follow_recording(self) -> None:
+        capture = self.context.work.capture
+        while capture.sounds:
+            sound = capture.sounds.pop(0)
+            if self._sounds and self.context.launcher.preferences.sound:
+                self._sounds.play(sound)
+        if capture.is_live and not self._back_to:
+            self._back_to = self.page
+            self.go("Teach")
+        elif capture.phase is Phase.IDLE and self._back_to:
+            if self.page == "Teach":
+                self.go(self._back_to)
+            self._back_to = ""

@@ -1,0 +1,55 @@
+"""The tones that tell someone across the room how a recording is going."""
+
+from __future__ import annotations
+
+import wave
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PyQt6.QtCore import QObject, QTemporaryDir, QUrl
+from PyQt6.QtWidgets import QApplication
+
+from studio.app.workspace.capture import Sound
+
+RATE_HZ = 44100
+NOTES = {  # Pitch in hertz, and seconds.
+    Sound.TICK: [(660, 0.12)],
+    Sound.GO: [(990, 0.4)],
+    Sound.COUNTED: [(1320, 0.07)],
+    Sound.DONE: [(990, 0.14), (660, 0.3)],
+}
+
+
+class Sounds(QObject):
+    """Where Qt has no sound, as on a Linux without its media libraries, the system's bell rings instead."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._effects: dict[Sound, Any] = {}
+        try:
+            from PyQt6.QtMultimedia import QSoundEffect
+        except ImportError:
+            return
+        self._folder = QTemporaryDir()
+        for sound in Sound:
+            write_tone(file := Path(self._folder.filePath(f"{sound.name}.wav")), sound)
+            self._effects[sound] = QSoundEffect(self)
+            self._effects[sound].setSource(QUrl.fromLocalFile(str(file)))
+
+    def play(self, sound: Sound) -> None:
+        if (effect := self._effects.get(sound)) and effect.isLoaded():
+            effect.play()
+        else:
+            QApplication.beep()
+
+
+def write_tone(file: Path, sound: Sound) -> None:
+    notes = []
+    for pitch_hz, seconds in NOTES[sound]:
+        times_s = np.arange(int(seconds * RATE_HZ)) / RATE_HZ
+        loudness = np.minimum(times_s / 0.005, 1 - times_s / seconds)
+        notes.append(loudness * np.sin(2 * np.pi * pitch_hz * times_s))
+    with wave.open(str(file), "wb") as out:
+        out.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
+        out.writeframes((np.concatenate(notes) * 24000).astype(np.int16).tobytes())

@@ -1,0 +1,81 @@
+"""Where gestures are drawn when the mouse is the sensor."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from PyQt6.QtCore import QPointF, Qt, QTimer
+from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from studio.ui.theme import colours, faded
+from studio.ui.views.drawing import backdrop, sketch, smooth_painter, write, xy
+from studio.ui.views.movement_view import KEY_TURNS
+
+FADE_S = 1.5
+
+
+class DrawingPad(QWidget):
+    def __init__(self, move: Callable[[float, float], object]) -> None:
+        """`move` is told how far right and up each step of a stroke goes."""
+        super().__init__()
+        self.hint = ""
+        self._move = move
+        self._stroke: list[tuple[float, float]] = []
+        self._drawn_s = 0.0
+        self._pressed = False
+        self._fading = QTimer(self)
+        self._fading.timeout.connect(self._fade)
+        self.setAccessibleName("Drawing pad")
+        self.setAccessibleDescription("Drag, or use the arrow keys, to draw a gesture.")
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumSize(160, 120)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._stroke, self._pressed = [xy(event.position())], True
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._stroke:
+            self._draw_to(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pressed, self._drawn_s = False, time.monotonic()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in KEY_TURNS:
+            super().keyPressEvent(event)
+            return
+        self._stroke = self._stroke or [xy(QPointF(self.rect().center()))]
+        self._draw_to(QPointF(*self._stroke[-1]) + QPointF(*KEY_TURNS[Qt.Key(event.key())]))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with smooth_painter(self) as painter:
+            area = backdrop(painter, self)
+            if self._stroke:
+                sketch(painter, np.array(self._stroke), faded(colours.accent, self._freshness()), 5)
+            else:
+                write(painter, area, self.hint, colours.muted, scale=1.2)
+
+    def _draw_to(self, at: QPointF) -> None:
+        x, y = self._stroke[-1]
+        self._move(at.x() - x, y - at.y())
+        self._stroke.append(xy(at))
+        self._drawn_s = time.monotonic()
+        self._fading.start(40)
+        self.update()
+
+    def _freshness(self) -> float:
+        return (
+            1.0
+            if self._pressed
+            else float(np.clip(2 - 2 * (time.monotonic() - self._drawn_s) / FADE_S, 0, 1))
+        )
+
+    def _fade(self) -> None:
+        if not self._freshness():
+            self._stroke = []
+            self._fading.stop()
+        self.update()

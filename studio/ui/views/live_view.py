@@ -1,0 +1,86 @@
+"""What the sensors see now, or the choice of one while there are none."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PyQt6.QtWidgets import QStackedWidget
+
+from gesture_db.takes import Take
+from studio.app.workspace.desk import Topic
+from studio.app.workspace.live import SHOWN_S
+from studio.sdk.plugin import PluginInfo
+from studio.ui.context import Context
+from studio.ui.views.drawing_pad import DrawingPad
+from studio.ui.views.movement_view import MovementView, Scene
+from studio.ui.widgets.controls import button, column, frame, label, refill, row
+
+SYMBOLS = {
+    "mouse": "cursor",
+    "osc": "device-mobile",
+    "replay": "film-strip",
+    "demo": "robot",
+    "webcam": "video-camera",
+}
+OFFERED_ACROSS = 2
+
+
+class LiveView(QStackedWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._live = context, context.work.live
+        self._offered: list[PluginInfo] | None = None
+        self._offers = [column(gap=10) for _ in range(OFFERED_ACROSS)]
+        self._question = label("Starting…", "title", centred=True)
+        choice = column(None, self._question, row(None, *self._offers, None, gap=10), None, gap=18)
+        self.movement, self.pad = MovementView("Live movement"), DrawingPad(self._live.draw)
+        self.addWidget(frame(choice, "card"))
+        self.addWidget(frame(row((self.movement, 1), (self.pad, 1))))
+        context.watch(self, Topic.SENSORS | Topic.LEARNING | Topic.CAPTURE, self._show_sensors)
+        context.watch(self.movement, Topic.MOVEMENT | Topic.SELECTION, self._show_movement)
+
+    def _show_sensors(self) -> None:
+        live = self._live
+        self.setCurrentIndex(bool(live.status.sensors))
+        self.pad.setVisible(live.has_mouse)
+        self.movement.setVisible(not live.only_mouse)
+        problem = next((sensor.problem for sensor in live.status.sensors if sensor.problem), "")
+        self.movement.empty = (
+            "A sensor has a problem. See the Sensors page." if problem else "Waiting for movement…"
+        )
+        if self._context.work.capture.is_live:
+            hint = "Hold the button and draw. Rest a moment between repetitions."
+        else:
+            hint = (
+                "Draw a gesture here"
+                if live.status.labels
+                else "Name a gesture, press Record, then draw it here"
+            )
+        if hint != self.pad.hint:
+            self.pad.hint = hint
+            self.pad.update()
+        if live.plugins and live.plugins is not self._offered and not live.status.sensors:
+            self._offered = live.plugins
+            self._question.setText("What will sense your movement?")
+            offers = [
+                button(
+                    p.title, partial(self._choose, p), SYMBOLS.get(p.name, "plug"), "large", tip=p.description
+                )
+                for p in live.plugins
+            ]
+            for number, place in enumerate(self._offers):
+                refill(place, list(offers[number::OFFERED_ACROSS]))
+
+    def _choose(self, plugin: PluginInfo) -> None:
+        if plugin.problem or any(field.default is None for field in plugin.fields):
+            self._context.go("Sensors").offer(plugin.name)  # type: ignore[attr-defined]
+        else:
+            self._live.add_sensor(f"{plugin.name}:")
+
+    def _show_movement(self) -> None:
+        take = Take(tuple(self._live.sensed_rows))
+        pictures = list(self._live.pictures.values())
+        shown = (take.end_s - SHOWN_S, take.end_s)
+        self.movement.show_scene(
+            Scene(take, take.end_s, shown, self._context.desk.parts, pictures, live=True)
+        )

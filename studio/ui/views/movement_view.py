@@ -1,0 +1,177 @@
+"""Movement at one moment, live or recorded: a panel for each camera, figure and set of traces."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from gesture_db.body import BodyPart
+from gesture_db.records import Cut
+from gesture_db.takes import Chunk, Range, Take
+from studio.app.workspace.figure import Figure, figure_of, laid_over
+from studio.sdk.sensors import Picture
+from studio.ui.theme import colours, faded
+from studio.ui.views.drawing import LEFT, RIGHT, backdrop, smooth_painter, write
+from studio.ui.views.picture import draw_picture
+from studio.ui.views.skeleton import Camera, Framing, framing_of
+from studio.ui.views.traces import draw_traces
+from studio.ui.widgets.controls import set_tip
+
+TRAIL_S = 1.0
+TRACE_S = 12.0  # Of a longer take, traces show this much around the playhead.
+RAD_PER_PIXEL = 0.01
+KEY_TURNS = {
+    Qt.Key.Key_Left: (-15, 0),
+    Qt.Key.Key_Right: (15, 0),
+    Qt.Key.Key_Up: (0, -15),
+    Qt.Key.Key_Down: (0, 15),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    take: Take
+    at_s: float
+    shown: Range
+    parts: frozenset[BodyPart] = frozenset()
+    pictures: Sequence[Picture] = ()
+    cuts: tuple[Cut, ...] = ()
+    remark: str = ""
+    live: bool = False
+    ghost: Take | None = None
+
+
+class MovementView(QWidget):
+    def __init__(self, name: str, empty: str = "", *, captioned: bool = False) -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self.empty = empty
+        self.turn = (0.0, 0.0)
+        self._caption = name if captioned else ""
+        self._framings: dict[str, tuple[object, Framing | None]] = {}
+        self._dragged_from = QPointF()
+        self.setAccessibleName(name)
+        set_tip(self, "Drag, or use the arrow keys, to turn the view. Double-click to face it again.")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumSize(160, 120)
+
+    def show_scene(self, scene: Scene | None) -> None:
+        self.scene = scene
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._dragged_from = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved, self._dragged_from = event.position() - self._dragged_from, event.position()
+        self._turn_by(moved.x(), moved.y())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.turn = (0.0, 0.0)
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in KEY_TURNS:
+            self._turn_by(*KEY_TURNS[Qt.Key(event.key())])
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with smooth_painter(self) as painter:
+            area = backdrop(painter, self).adjusted(12, 8, -12, -8)
+            top = QRectF(area.left(), area.top(), area.width(), 20)
+            write(painter, top, self._caption, colours.muted, LEFT, bold=True)
+            if not (self.scene and (self.scene.take.tracks or self.scene.pictures)):
+                write(painter, area, self.empty, colours.muted)
+                return
+            write(painter, top, self.scene.remark, colours.warning, RIGHT, bold=True)
+            self._draw_scene(painter, area.adjusted(0, 22 if self._caption else 0, 0, 0), self.scene)
+
+    def _turn_by(self, right: float, down: float) -> None:
+        self.turn = (
+            self.turn[0] + right * RAD_PER_PIXEL,
+            float(np.clip(self.turn[1] - down * RAD_PER_PIXEL, -1.5, 1.5)),
+        )
+        self.update()
+
+    def _draw_scene(self, painter: QPainter, area: QRectF, scene: Scene) -> None:
+        panels: list[Callable[[QPainter, QRectF], None]] = [
+            partial(draw_picture, picture=picture, parts=scene.parts) for picture in scene.pictures
+        ]
+        for track in scene.take.tracks:
+            if figure := figure_of(track.stream):
+                panels.append(partial(self._draw_figure, scene=scene, track=track, figure=figure))
+            else:
+                panels.append(partial(self._draw_traces, scene=scene, track=track))
+        across = int(np.ceil(len(panels) / (1 if len(panels) < 3 else 2)))
+        width, height = area.width() / across, area.height() / np.ceil(len(panels) / across)
+        for number, draw in enumerate(panels):
+            panel = QRectF(
+                area.left() + number % across * width, area.top() + number // across * height, width, height
+            )
+            painter.setClipRect(panel)
+            draw(painter, panel.adjusted(4, 2, -4, -2))
+
+    def _draw_traces(self, painter: QPainter, area: QRectF, scene: Scene, track: Chunk) -> None:
+        start_s = max(scene.shown[0], min(scene.at_s - TRACE_S / 2, scene.shown[1] - TRACE_S))
+        shown = (start_s, min(scene.shown[1], start_s + TRACE_S))
+        if len(rows := _kept(track, shown, scene.cuts)):
+            ghost = scene.ghost.track(track.stream) if scene.ghost else None
+            draw_traces(painter, area, rows, shown, scene.at_s, scene.parts, ghost)
+
+    def _draw_figure(
+        self, painter: QPainter, area: QRectF, scene: Scene, track: Chunk, figure: Figure
+    ) -> None:
+        own = scene.ghost.track(track.stream) if scene.ghost else None
+        ghost = laid_over(own, track, figure) if own is not None else None
+        if not len(track) or not (framing := self._framing(scene, track, figure, ghost)):
+            write(painter, area, "Nobody is in view", colours.muted)
+            return
+        camera = Camera(figure, framing, area, self.turn)
+        camera.draw_floor(painter)
+        if ghost is not None:
+            share = (scene.at_s - scene.shown[0]) / (scene.shown[1] - scene.shown[0] or 1)
+            camera.draw_trail(painter, ghost.values, colours.ghost, dashed=True)
+            camera.draw_pose(
+                painter,
+                ghost.values[round(share * (len(ghost) - 1))],
+                scene.parts,
+                faded(colours.ghost, 0.55),
+            )
+        if not scene.live and scene.shown[1] - scene.shown[0] <= TRACE_S:
+            whole = _kept(track, scene.shown, scene.cuts).values
+            camera.draw_trail(painter, whole, colours.accent if ghost is not None else colours.line)
+        lately = (max(scene.shown[0], scene.at_s - TRAIL_S), scene.at_s)
+        camera.draw_trail(painter, _kept(track, lately, scene.cuts).values, colours.text)
+        row = track.values[max(0, np.searchsorted(track.times_s, scene.at_s, "right") - 1)]
+        if not camera.draw_pose(painter, row, scene.parts, colours.accent):
+            write(painter, area, "Nobody is in view", colours.muted)
+
+    def _framing(self, scene: Scene, track: Chunk, figure: Figure, ghost: Chunk | None) -> Framing | None:
+        """Still for a recording, and following gently when live."""
+        wanted, (known, old) = (
+            (track, scene.shown, scene.parts),
+            self._framings.get(track.stream.role, (None, None)),
+        )
+        if wanted == known:
+            return old
+        rows = track.between(*scene.shown)
+        new = framing_of(figure, Chunk.joined([rows, ghost]) if ghost is not None else rows, scene.parts)
+        if scene.live and old and new and np.abs(new.centre - old.centre).max() < 2 * old.size.max():
+            new = old.eased_to(new)
+        self._framings[track.stream.role] = (wanted, new)
+        return new
+
+
+def _kept(track: Chunk, within: Range, cuts: tuple[Cut, ...]) -> Chunk:
+    rows = track.between(*within)
+    for cut in cuts:
+        if cut.start_s <= within[1] and within[0] <= cut.end_s:
+            rows = rows[(rows.times_s < cut.start_s) | (rows.times_s > cut.end_s)]
+    return rows

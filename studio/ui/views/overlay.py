@@ -1,0 +1,79 @@
+"""A gesture's takes, laid over one another."""
+
+from __future__ import annotations
+
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.theme import colours, faded
+from studio.ui.views.drawing import LEFT, RIGHT, backdrop, fitted, sketch, smooth_painter, write
+
+MOST_LINES = 24
+MOST_NAMED = 8
+
+
+class Overlay(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._work = context.work
+        self._shown: object = None
+        self.setAccessibleName("Takes laid over one another")
+        self.setMinimumSize(240, 160)
+        context.watch(self, Topic.SELECTION | Topic.SKETCHES | Topic.LEARNING, self._refresh)
+
+    def _refresh(self) -> None:
+        work = self._work
+        if (shown := (work.desk.take, work.sketches.drawings, work.learning.review)) != self._shown:
+            self._shown = shown
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        desk, drawings, review = self._work.desk, self._work.sketches.drawings, self._work.learning.review
+        with smooth_painter(self) as painter:
+            area = backdrop(painter, self).adjusted(14, 10, -14, -10)
+            numbers = {
+                take.id: n
+                for n, take in enumerate(desk.shown_takes, 1)
+                if not take.muted and take.id in drawings.lines
+            }
+            if not (drawings.focus and numbers):
+                write(painter, area, "Record some takes, and they are compared here.", colours.muted)
+                return
+            chosen = desk.take.id if desk.take else ""
+            takes = sorted(numbers, key=lambda take: (take != chosen, take not in review.odd))[:MOST_LINES]
+            top = QRectF(area.left(), area.top(), area.width(), 20)
+            write(painter, top, drawings.focus.caption, colours.muted, LEFT, bold=True)
+            if len(takes) < len(numbers):
+                write(painter, top, f"{len(takes)} of {len(numbers):,} takes", colours.muted, RIGHT)
+            lines = fitted(
+                [drawings.lines[take] for take in takes],
+                area.adjusted(16, 40, -150, -16),
+                drawings.focus.is_path,
+            )
+            named = sorted(takes[:MOST_NAMED], key=numbers.__getitem__)
+            for take, line in reversed(list(zip(takes, lines, strict=True))):
+                odd = take in review.odd
+                colour = (
+                    colours.warning
+                    if odd
+                    else colours.accent
+                    if take == chosen
+                    else faded(colours.muted, 0.7)
+                )
+                width = 3.5 if take == chosen else 1.0 if len(takes) > MOST_NAMED else 1.8
+                sketch(painter, line, colour, width, dashed=odd)
+                if take in named:
+                    key = QRectF(area.right() - 124, area.top() + 34 + 22 * named.index(take), 124, 20)
+                    write(
+                        painter,
+                        key,
+                        f"{'⚠ ' * odd}Take {numbers[take]}",
+                        colour if odd or take == chosen else colours.muted,
+                        LEFT,
+                        bold=take == chosen,
+                    )
+                    if take in review.similarities:
+                        write(painter, key, f"{review.similarities[take]:.0%}", colours.text, RIGHT)

@@ -1,0 +1,32 @@
+"""A camera's frame, with the skeleton over it."""
+
+from __future__ import annotations
+
+import numpy as np
+from PyQt6.QtCore import QLineF, QRectF, QSizeF, Qt
+from PyQt6.QtGui import QImage, QPainter
+
+from gesture_db.body import BodyPart
+from studio.app.workspace.figure import figure_of_joints
+from studio.sdk.sensors import Picture
+from studio.ui.theme import colours
+from studio.ui.views.drawing import dot, pen
+
+
+def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: frozenset[BodyPart]) -> None:
+    pixels = np.ascontiguousarray(picture.pixels)
+    height, width = pixels.shape[:2]
+    place = QRectF(
+        area.topLeft(), QSizeF(width, height).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    )
+    place.moveCenter(area.center())
+    painter.drawImage(place, QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888))
+    if not (figure := figure_of_joints(tuple(picture.points))):
+        return
+    scale, counting = place.width() / width, figure.counting(parts)
+    points = [(place.left() + x * scale, place.top() + y * scale) for x, y in picture.points.values()]
+    for inner, outer in figure.bones:
+        painter.setPen(pen(colours.accent, 4) if counting[outer] else pen(colours.muted, 1.5))
+        painter.drawLine(QLineF(*points[inner], *points[outer]))
+    for at, counts in zip(points, counting, strict=True):
+        dot(painter, at, 4 if counts else 2, colours.accent if counts else colours.muted)

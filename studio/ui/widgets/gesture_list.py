@@ -1,0 +1,106 @@
+"""The gestures, down the side of every page, each with its live meter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtCore import QPoint, QRectF, QSize, Qt
+from PyQt6.QtGui import QPainter
+from PyQt6.QtWidgets import QFrame, QMenu
+
+from gesture_db.errors import counted
+from gesture_db.records import BACKGROUND
+from studio.app.workspace.desk import Topic
+from studio.sdk.models import FIRING_SIMILARITY, Meter
+from studio.ui import dialogs
+from studio.ui.context import Context
+from studio.ui.theme import colours
+from studio.ui.views.drawing import LEFT, RIGHT, bar, pen, write
+from studio.ui.widgets.cards import Cards
+from studio.ui.widgets.controls import button, column, label, set_tip
+
+SIDE_WIDTH = 236
+NO_GESTURE = "Not a gesture"
+
+
+class GestureList(QFrame):
+    def __init__(self, context: Context, new_gesture: Callable[[], object]) -> None:
+        super().__init__()
+        self._work, self._desk = context.work, context.desk
+        self._meters: dict[str, Meter] = {}
+        self.setProperty("look", "side")
+        self.setFixedWidth(SIDE_WIDTH)
+        self._cards = Cards("Gestures", QSize(0, 50), self._paint)
+        set_tip(
+            self._cards,
+            "The bar shows how like each gesture you are moving, and the ring how far through it you are.",
+        )
+        self._cards.chosen.connect(self._desk.select)
+        self._cards.delete_pressed.connect(self._work.delete_gesture)
+        self._cards.doubleClicked.connect(self._rename)
+        self._cards.customContextMenuRequested.connect(self._show_menu)
+        self._hint = label(
+            "None yet. Name one and press Record, or drop a file of takes here.", "hint", wrap=True
+        )
+        new = button("New gesture", new_gesture, "plus", tip="Teach another gesture (Ctrl+G)")
+        self.setLayout(column(label("Gestures", "heading"), self._hint, (self._cards, 1), new, margin=10))
+        context.watch(self, Topic.PROJECT | Topic.SELECTION, self._refresh)
+        context.watch(self, Topic.MOVEMENT, self._show_meters)
+
+    def _refresh(self) -> None:
+        desk = self._desk
+        names = {key: gesture.name for key, gesture in desk.gestures.items()}
+        names |= {BACKGROUND: NO_GESTURE} if desk.takes_of[BACKGROUND] else {}
+        rows = {key: f"{name}, {counted(len(desk.takes_of[key]), 'take')}" for key, name in names.items()}
+        self._cards.show_rows(rows, desk.selected)
+        self._hint.setVisible(not rows)
+
+    def _show_meters(self) -> None:
+        if self._work.live.meters is not self._meters:
+            self._meters = self._work.live.meters
+            self._cards.viewport().update()
+
+    def _paint(self, painter: QPainter, area: QRectF, number: int) -> None:
+        key = self._cards.keys[number]
+        gesture, top = self._desk.gestures.get(key), area.adjusted(0, 0, 0, -13)
+        takes = counted(len(self._desk.takes_of.get(key, ())), "take")
+        used = write(painter, top, takes, colours.muted, RIGHT, scale=0.9)
+        write(
+            painter,
+            top.adjusted(0, 0, -used - 8, 0),
+            gesture.name if gesture else NO_GESTURE,
+            colours.text,
+            LEFT,
+            bold=True,
+        )
+        if not gesture:
+            write(painter, area.adjusted(0, 19, 0, 2), "Should fire nothing", colours.muted, LEFT, scale=0.85)
+            return
+        meter = self._meters.get(gesture.name, Meter(0, 0))
+        track = QRectF(area.left(), area.bottom() - 9, area.width() - 22, 5)
+        bar(
+            painter,
+            track,
+            meter.similarity,
+            colours.accent if meter.similarity >= FIRING_SIMILARITY else colours.muted,
+        )
+        painter.fillRect(
+            QRectF(track.left() + track.width() * FIRING_SIMILARITY, track.top() - 2, 1, 9), colours.muted
+        )
+        ring = QRectF(area.right() - 12, area.bottom() - 12.5, 12, 12)
+        for colour, share in ((colours.line, 1.0), (colours.accent, meter.progress)):
+            painter.setPen(pen(colour, 2.5))
+            painter.drawArc(ring, 90 * 16, -round(share * 360 * 16))
+
+    def _rename(self) -> None:
+        dialogs.rename_gesture(self, self._work)
+
+    def _show_menu(self, at: QPoint) -> None:
+        if gesture := self._desk.gestures.get(self._desk.selected):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Rename…", self._rename)
+            menu.addAction("Send its cue now", partial(self._work.live.test_cue, gesture.name))
+            menu.addAction("Delete", self._work.delete_gesture)
+            menu.popup(self._cards.mapToGlobal(at))

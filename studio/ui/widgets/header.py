@@ -1,0 +1,80 @@
+"""The bar across the top: the project's name, the pages, undo, and whether cues are leaving."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFrame
+
+from studio.app.workspace.desk import Topic
+from studio.app.workspace.learning import Stage
+from studio.ui import dialogs
+from studio.ui.context import Context
+from studio.ui.theme import icon
+from studio.ui.widgets.controls import button, icon_button, label, row
+from studio.ui.widgets.gesture_list import SIDE_WIDTH
+
+STAGES = {
+    Stage.EMPTY: "",
+    Stage.TRAINING: "Learning…",
+    Stage.READY: "✓ Learnt",
+    Stage.CANCELLED: "Learning stopped",
+    Stage.FAILED: "⚠ Could not learn",
+}
+
+
+class Header(QFrame):
+    def __init__(self, context: Context, pages: list[str]) -> None:
+        super().__init__()
+        self._work = work = context.work
+        self.setProperty("look", "header")
+        short = self.fontMetrics().elidedText(work.name, Qt.TextElideMode.ElideRight, SIDE_WIDTH - 70)
+        rename = partial(dialogs.move_project, self, context.launcher)
+        name = button(short, rename, "folder-simple", "quiet", tip=f"Rename or move {work.desk.path}")
+        name.setFixedWidth(SIDE_WIDTH - 6)
+        name.setStyleSheet("text-align: left")
+        self._tabs = {page: button(page, partial(self._choose, context, page), look="tab") for page in pages}
+        self._undo = icon_button("Undo", work.desk.undo, "arrow-u-up-left")
+        self._redo = icon_button("Redo", work.desk.redo, "arrow-u-up-right")
+        self._stage = label(look="hint")
+        self._cues = button(
+            "Send cues",
+            lambda: work.live.arm(not work.live.status.armed),
+            tip="Whether cues leave this computer when a gesture is recognised",
+        )
+        self._cues.setMinimumWidth(130)
+        for each in (*self._tabs.values(), self._cues):
+            each.setCheckable(True)
+        self.setLayout(
+            row(
+                name,
+                *self._tabs.values(),
+                None,
+                self._stage,
+                self._undo,
+                self._redo,
+                self._cues,
+                gap=6,
+                margin=6,
+            )
+        )
+        context.watch(self, Topic.PROJECT | Topic.SENSORS | Topic.LEARNING, self._refresh)
+
+    def show_page(self, shown: str) -> None:
+        for page, tab in self._tabs.items():
+            tab.setChecked(page == shown)
+
+    def _choose(self, context: Context, page: str) -> None:
+        context.go(page)
+        self.show_page(page)
+
+    def _refresh(self) -> None:
+        session, armed = self._work.desk.session, self._work.live.status.armed
+        self._undo.setEnabled(bool(session.undo_title))
+        self._redo.setEnabled(bool(session.redo_title))
+        self._stage.setText(STAGES[self._work.learning.stage])
+        self._cues.setChecked(armed)
+        if self._cues.text() != (text := "Cues are on" if armed else "Cues are off"):
+            self._cues.setText(text)
+            self._cues.setIcon(icon("broadcast", "accent") if armed else icon("prohibit", "warning"))

@@ -1,0 +1,108 @@
+"""Sensors or destinations: those in use, each with its health, and a form that adds another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PyQt6.QtWidgets import QComboBox, QFrame, QLabel, QSizePolicy, QWidget
+
+from studio.sdk.plugin import PluginInfo
+from studio.ui.widgets.controls import (
+    button,
+    column,
+    frame,
+    icon_button,
+    label,
+    problem_label,
+    refill,
+    row,
+    set_tip,
+    show_problem,
+)
+from studio.ui.widgets.settings_form import SettingsForm
+
+Adder = Callable[[str, Callable[[], object], Callable[[str], object]], object]  # URL, then, failed.
+
+
+@dataclass(frozen=True)
+class InUse:
+    key: str
+    title: str
+    url: str
+    health: str
+    problem: str
+
+
+class PluginPanel(QFrame):
+    def __init__(
+        self, heading: str, noun: str, empty: str, add: Adder, remove: Callable[[str], object]
+    ) -> None:
+        super().__init__()
+        self._add, self._remove = add, remove
+        self._plugins: list[PluginInfo] = []
+        self._labels: dict[str, tuple[QLabel, QLabel]] = {}
+        self._form: SettingsForm | None = None
+        self.setProperty("look", "card")
+        self._empty, self._in_use = label(empty, "hint", wrap=True), column()
+        self._choice, self._form_place, self._problem = QComboBox(), column(), problem_label()
+        self._choice.setAccessibleName(f"Kind of {noun}")
+        self._choice.currentIndexChanged.connect(self._show_form)
+        buttons = row(
+            None,
+            button("Cancel", partial(self._open, False)),
+            button(f"Connect {noun}", self._submit, look="main"),
+        )
+        self._adding = frame(column(self._choice, self._form_place, self._problem, buttons))
+        self._opener = button(f"Add a {noun}", partial(self._open, True), "plus")
+        self.setLayout(
+            column(
+                label(heading, "heading"), self._empty, self._in_use, self._opener, self._adding, margin=12
+            )
+        )
+        self._open(False)
+
+    def offer(self, name: str) -> None:
+        self._choice.setCurrentIndex([plugin.name for plugin in self._plugins].index(name))
+        self._open(True)
+
+    def refresh(self, plugins: list[PluginInfo], in_use: list[InUse]) -> None:
+        if plugins is not self._plugins:
+            self._plugins = plugins
+            self._choice.clear()
+            self._choice.addItems([plugin.title for plugin in plugins])
+        if [entry.key for entry in in_use] != list(self._labels):
+            self._labels = {entry.key: (label(), problem_label()) for entry in in_use}
+            refill(self._in_use, [self._entry(entry) for entry in in_use])
+        for entry in in_use:
+            health, problem = self._labels[entry.key]
+            health.setText(entry.health)
+            show_problem(problem, entry.problem)
+        self._empty.setVisible(not in_use)
+
+    def _entry(self, entry: InUse) -> QWidget:
+        health, problem = self._labels[entry.key]
+        remove = icon_button(f"Remove {entry.title}", partial(self._remove, entry.key), "trash")
+        url = label(entry.url, "hint")
+        set_tip(url, entry.url)
+        for long in (url, problem):  # A long path must not widen the panel.
+            long.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        top = row(label(entry.title, "heading"), None, health, remove)
+        return frame(column(top, url, problem, gap=0, margin=8), "callout")
+
+    def _open(self, shown: bool) -> None:
+        self._adding.setVisible(shown)
+        self._opener.setVisible(not shown)
+        show_problem(self._problem, "")
+        if shown:
+            self._choice.setFocus()
+
+    def _show_form(self, number: int) -> None:
+        self._form = SettingsForm(self._plugins[number]) if number >= 0 else None
+        refill(self._form_place, [self._form] if self._form else [])
+        show_problem(self._problem, "")
+
+    def _submit(self) -> None:
+        if self._form:
+            self._add(self._form.url, partial(self._open, False), partial(show_problem, self._problem))

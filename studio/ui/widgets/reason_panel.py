@@ -1,0 +1,68 @@
+"""Why an attempt didn't fire: one sentence, and the take's ghost playing over the attempt."""
+
+from __future__ import annotations
+
+from PyQt6.QtCore import QVariantAnimation
+from PyQt6.QtWidgets import QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.learning.findings import Explanation
+from studio.ui.context import Context
+from studio.ui.views.movement_view import MovementView, Scene
+from studio.ui.widgets.controls import button, column, frame, label, row
+
+SLOWER = 1.5
+
+
+class ReasonPanel(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._recognitions, self._desk = context.work.recognitions, context.desk
+        self._reason: Explanation | None = None
+        self._view = MovementView(
+            "Your attempt (solid), and your take (dashed)", "Looking at what you did…", captioned=True
+        )
+        self._sentence = label(look="heading", wrap=True)
+        self._keep = button(
+            "Keep it as a take", self._recognitions.keep_attempt, tip="It will then fire when done like this"
+        )
+        answer = row(
+            (self._sentence, 1), self._keep, button("Close", self._recognitions.dismiss_reason), margin=10
+        )
+        self.setLayout(column((self._view, 1), frame(answer, "callout")))
+        self._playing = QVariantAnimation(self)
+        self._playing.setStartValue(0.0)
+        self._playing.setEndValue(1.0)
+        self._playing.setLoopCount(-1)
+        self._playing.valueChanged.connect(self._show_moment)
+        context.watch(self, Topic.LOG, self._refresh)
+
+    def hideEvent(self, event: object) -> None:
+        self._playing.stop()
+        self._reason = None
+        self._desk.changed(Topic.LOG)
+
+    def _refresh(self) -> None:
+        reason = self._recognitions.reason
+        self._sentence.setText(reason.sentence if reason else "")
+        self._keep.setEnabled(bool(reason))
+        if reason is None:
+            self._view.show_scene(None)
+        elif reason is not self._reason:
+            self._playing.setDuration(max(300, round(1000 * SLOWER * reason.attempt.seconds)))
+            self._playing.start()
+        self._reason = reason
+
+    def _show_moment(self, share: float) -> None:
+        if reason := self._reason:
+            take, gesture = reason.attempt, self._desk.named(reason.label)
+            parts = frozenset(gesture.parts if gesture else ())
+            self._view.show_scene(
+                Scene(
+                    take,
+                    take.start_s + share * take.seconds,
+                    (take.start_s, take.end_s),
+                    parts,
+                    ghost=reason.ghost,
+                )
+            )

@@ -1,0 +1,68 @@
+"""A plugin's settings, as a form made from its fields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+
+from studio.sdk.plugin import PluginInfo, SettingsField, url_for
+from studio.ui import dialogs
+from studio.ui.widgets.controls import frame, icon_button, label, row, set_tip
+
+
+class SettingsForm(QWidget):
+    def __init__(self, plugin: PluginInfo) -> None:
+        super().__init__()
+        self._plugin = plugin
+        self._readers: dict[str, Callable[[], object]] = {}
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow(label(plugin.problem or plugin.description, "hint", wrap=True))
+        for field in plugin.fields:
+            name = field.name.replace("_", " ").capitalize()
+            control, self._readers[field.name] = self._control(field)
+            control.setAccessibleName(name)
+            set_tip(control, field.description)
+            form.addRow(label(name), self._with_browse(control, field))
+
+    @property
+    def url(self) -> str:
+        """The plugin checks the values, and names the one that it can't use."""
+        values = {name: read() for name, read in self._readers.items()}
+        return url_for(
+            self._plugin.name, {name: value for name, value in values.items() if value not in ("", [])}
+        )
+
+    @staticmethod
+    def _control(field: SettingsField) -> tuple[QWidget, Callable[[], object]]:
+        if field.kind == "bool":
+            box = QCheckBox()
+            box.setChecked(bool(field.default))
+            return box, box.isChecked
+        if field.kind == "choice":
+            choice = QComboBox()
+            choice.addItems(field.choices)
+            choice.setCurrentText(str(field.default))
+            return choice, choice.currentText
+        line = QLineEdit("" if field.default in (None, ()) else str(field.default))
+        line.setPlaceholderText(field.description)
+        if field.kind == "files":
+            return line, lambda: [file.strip() for file in line.text().split(";") if file.strip()]
+        return line, lambda: line.text().strip()
+
+    def _with_browse(self, control: QWidget, field: SettingsField) -> QWidget:
+        if field.kind not in ("file", "files") or not isinstance(control, QLineEdit):
+            return control
+
+        def chosen(files: list[Path]) -> None:
+            control.setText("; ".join(map(str, files)))
+
+        mode = dialogs.Mode.ExistingFile if field.kind == "file" else dialogs.Mode.ExistingFiles
+        browse = icon_button(
+            f"Choose {field.name}…",
+            lambda: dialogs.choose_files(self, field.description, mode, chosen),
+            "folder-open",
+        )
+        return frame(row((control, 1), browse, gap=2))

@@ -1,0 +1,93 @@
+"""The selected gesture's takes, in a row, each as a small drawing."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PyQt6.QtCore import QPoint, QRectF, QSize, Qt
+from PyQt6.QtGui import QPainter
+from PyQt6.QtWidgets import QMenu, QStackedWidget
+
+from gesture_db.records import TakeRecord
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.theme import colours
+from studio.ui.views.drawing import LEFT, RIGHT, fitted, sketch, write
+from studio.ui.widgets.cards import Cards
+from studio.ui.widgets.controls import column, frame, label, literal
+from studio.ui.widgets.gesture_list import NO_GESTURE
+
+CARD = QSize(132, 84)
+
+
+class TakeStrip(QStackedWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._work, self._desk = context.work, context.desk
+        self._cards = Cards("Takes", CARD, self._paint, across=True)
+        self._cards.chosen.connect(self._desk.select_take)
+        self._cards.delete_pressed.connect(self._work.delete_take)
+        self._cards.doubleClicked.connect(lambda: context.go("Edit"))
+        self._cards.customContextMenuRequested.connect(self._show_menu)
+        self.addWidget(
+            frame(
+                column(
+                    label(
+                        "Takes appear here as you record them. Three is enough to begin.",
+                        "hint",
+                        centred=True,
+                    )
+                ),
+                "card",
+            )
+        )
+        self.addWidget(self._cards)
+        self.setFixedHeight(CARD.height() + 10)
+        self._shown: object = None
+        context.watch(self, Topic.SELECTION | Topic.SKETCHES | Topic.LEARNING, self._refresh)
+
+    def _refresh(self) -> None:
+        takes, take = self._desk.shown_takes, self._desk.take
+        # Training reports many times a second, and there may be thousands of rows.
+        if (shown := (takes, take, self._work.learning.review, self._work.sketches.drawings)) != self._shown:
+            self._shown = shown
+            rows = {own.id: f"Take {number}, {self._remark(own)}" for number, own in enumerate(takes, 1)}
+            self._cards.show_rows(rows, take.id if take else "")
+            self.setCurrentIndex(bool(rows))
+
+    def _remark(self, take: TakeRecord) -> str:
+        review = self._work.learning.review
+        if take.muted:
+            return "muted"
+        if take.id not in review.similarities:
+            return f"{take.span.end_s - take.span.start_s:.1f} s"
+        return f"{'⚠ ' if take.id in review.odd else ''}{review.similarities[take.id]:.0%}"
+
+    def _paint(self, painter: QPainter, area: QRectF, number: int) -> None:
+        if not (take := self._desk.takes.get(self._cards.keys[number])):
+            return
+        drawings, odd = self._work.sketches.drawings, take.id in self._work.learning.review.odd
+        colour = colours.faint if take.muted else colours.warning if odd else colours.accent
+        if drawings.focus and (line := drawings.lines.get(take.id)) is not None:
+            sketch(painter, fitted([line], area.adjusted(2, 4, -2, -22), drawings.focus.is_path)[0], colour)
+        caption = area.adjusted(0, area.height() - 17, 0, 0)
+        write(painter, caption, f"Take {number + 1}", colours.text, LEFT, scale=0.9)
+        write(
+            painter, caption, self._remark(take), colours.warning if odd else colours.muted, RIGHT, scale=0.9
+        )
+
+    def _show_menu(self, at: QPoint) -> None:
+        if not (take := self._desk.take):
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Record again", self._work.record_again)
+        menu.addAction("Unmute" if take.muted else "Mute", self._work.toggle_mute)
+        others = menu.addMenu("Move to")
+        for gesture in (*self._desk.gestures.values(), None):
+            if (gesture and gesture.id) != take.gesture:
+                others.addAction(
+                    literal(gesture.name) if gesture else NO_GESTURE, partial(self._work.move_take, gesture)
+                )
+        menu.addAction("Delete", self._work.delete_take)
+        menu.popup(self._cards.mapToGlobal(at))

@@ -1,0 +1,84 @@
+"""The main window: the start screen, or the open project."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PyQt6.QtCore import QMimeData, QSize, Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from studio.app.workspace.launcher import Launcher
+from studio.ui.menus import Menus
+from studio.ui.pages.start import StartPage
+from studio.ui.project_view import ProjectView
+from studio.ui.theme import apply_theme, icon
+
+TITLE = "Gesture Studio"
+FRAME_MS = 16
+
+
+class Window(QMainWindow):
+    def __init__(self, launcher: Launcher) -> None:
+        super().__init__()
+        self.launcher = launcher
+        self.project: ProjectView | None = None
+        self._apply_theme()
+        self.start = StartPage(launcher)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.start)
+        self.setCentralWidget(self._stack)
+        self._menus = Menus(self, launcher, lambda: self.project)
+        self.setWindowTitle(TITLE)
+        self.setWindowIcon(icon("hand-waving-fill", "accent"))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self._timer = QTimer(self)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self.tick)
+        self._timer.start(FRAME_MS)
+
+    def tick(self) -> None:
+        if self.launcher.poll():
+            self._follow_launcher()
+        elif self.project:
+            self.project.tick()
+
+    def complain(self, problem: str) -> None:
+        if self.project:
+            self.project.context.desk.complain(problem)
+        else:
+            self.start.show_problem(problem)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _files(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.launcher.drop(_files(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._timer.stop()
+        self.launcher.close()
+
+    def _apply_theme(self) -> None:
+        apply_theme(self, self.launcher.preferences.theme)
+
+    def _follow_launcher(self) -> None:
+        work = self.launcher.workspace
+        if self.project and self.project.context.work is not work:
+            self._stack.removeWidget(self.project)
+            self.project.deleteLater()
+            self.project = None
+        if work and not self.project:
+            self.project = ProjectView(self.launcher, work)
+            self._stack.setCurrentIndex(self._stack.addWidget(self.project))
+        self._apply_theme()
+        self.start.refresh()
+        self._menus.refresh()
+        self.setWindowTitle(f"{work.name} – {TITLE}" if work else TITLE)
+
+
+def _files(dragged: QMimeData | None) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()] if dragged else []
