@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -48,9 +49,8 @@ def apply_theme(window: QWidget, theme: ThemeName) -> None:
     system_is_light = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
     light = theme == "light" or (theme == "system" and system_is_light)
     names = {name: pair[light] for name, pair in _DARK_AND_LIGHT.items()}
-    sheet = Template(files("studio_resources").joinpath("theme.qss").read_text("utf-8")).safe_substitute(
-        names
-    )
+    folder = Path(str(files("studio_resources")))
+    sheet = Template((folder / "theme.qss").read_text("utf-8")).substitute(names, folder=folder.as_posix())
     if sheet == window.styleSheet():
         return
     for name, value in names.items():

@@ -82,7 +82,7 @@ class Capture:
         self.plan, self.counted, self.count_in = plan, 0, 0
         # With the mouse, the performer is at the screen and ready already.
         self._starts_s = self._engine.now_s() + (0 if self._live.only_mouse else self._preferences.count_in_s)
-        self._live.ask(self._engine.listen(False))
+        self._live.listen(False)
         self._desk.dismiss()
         self._enter(Phase.COUNTING_IN)
         self.update()
@@ -242,7 +242,7 @@ class Capture:
 
     def _finish(self) -> None:
         self._recording = ""
-        self._live.ask(self._engine.listen(True), failed=lambda _: None)
+        self._live.listen(True)
         self._enter(Phase.IDLE)
 
     def _enter(self, phase: Phase, sound: Sound | None = None) -> None:

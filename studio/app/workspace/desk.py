@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import TypeVar
 
@@ -14,6 +15,8 @@ from studio.app.session import Command, Session, Step
 from studio.app.workspace.tasks import Lane, Tasks
 
 T = TypeVar("T")
+
+NEWS_S = 20.0  # A problem stays until it is dismissed.
 
 
 class Topic(Flag):
@@ -42,6 +45,7 @@ class Notice:
     problem: bool = False
     offer: str = ""  # The name of a button that does `action`.
     action: Callable[[], object] | None = None
+    given_s: float = field(default_factory=time.monotonic)
 
 
 class Desk:
@@ -148,6 +152,8 @@ class Desk:
         return bool(self._topics & topics)
 
     def take_topics(self) -> Topic:
+        if self.notice and not self.notice.problem and time.monotonic() > self.notice.given_s + NEWS_S:
+            self.dismiss()
         topics, self._topics = self._topics, Topic.NOTHING
         return topics
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from math import inf
 from typing import TypeVar
 
 from gesture_db.body import BodyPart
@@ -29,6 +30,7 @@ from studio.sdk.models import Meter
 T = TypeVar("T")
 
 SHOWN_S = 6.0
+STAND_INS = {"replay": 1, "demo": 2}  # Offered after the real sensors.
 
 
 class Live:
@@ -41,6 +43,7 @@ class Live:
         self.rows: dict[str, Chunk] = {}  # The last few seconds, by role.
         self.pictures: dict[str, Picture] = {}  # By sensor.
         self.meters: dict[str, Meter] = {}
+        self.listening_since_s = -inf
         self._pointer = (0.0, 0.0)
         self._asked = 0
         self.ask(engine.sensor_plugins(), self._take_plugins)
@@ -127,6 +130,10 @@ class Live:
     def test_cue(self, label: str) -> None:
         self.ask(self.engine.test_cue(label), lambda _: self._desk.tell(f"Sent the cue for “{label}”."))
 
+    def listen(self, listening: bool) -> None:
+        self.listening_since_s = self.engine.now_s()
+        self.ask(self.engine.listen(listening), failed=lambda _: None)
+
     def load_model(self) -> None:
         self.ask(self.engine.load_model())
 
@@ -175,7 +182,7 @@ class Live:
         self._desk.changed(Topic.SENSORS | Topic.MOVEMENT)
 
     def _take_plugins(self, plugins: list[PluginInfo]) -> None:
-        self.plugins = plugins
+        self.plugins = sorted(plugins, key=lambda plugin: STAND_INS.get(plugin.name, 0))
         self._desk.changed(Topic.SENSORS)
 
     def _take_outputs(self, outputs: list[PluginInfo]) -> None:

@@ -84,7 +84,7 @@ class Recognitions:
     def ask_why(self, label: str) -> None:
         """Look at the last seconds, since the gesture last did fire, for the attempt that came nearest."""
         fired_s = [entry.detection.fired_at for entry in self.entries if entry.detection.label == label]
-        since_s = max([self._live.engine.now_s() - ATTEMPT_S, *fired_s])
+        since_s = max([self._live.engine.now_s() - ATTEMPT_S, self._live.listening_since_s, *fired_s])
         self.asking, self.reason = label, None
         self._desk.changed(Topic.LOG)
         self._live.ask(

@@ -18,7 +18,7 @@ HEALTH = {
     Health.FAILED: "⚠ Not working",
     Health.FINISHED: "■ Played to its end",
 }
-UNUSABLE = "The gestures were recorded with other channels than this sends. Connect the sensor that you recorded with."
+UNUSABLE = "The gestures need channels that this lacks. Connect the sensor that you recorded them with."
 
 
 class SensorsPage(QWidget):

@@ -11,18 +11,20 @@ from studio.app.workspace.desk import Topic
 from studio.ui.context import Context
 from studio.ui.theme import colours, faded
 from studio.ui.views.drawing import LEFT, RIGHT, box, dot, pen, smooth_painter, write
+from studio.ui.views.live_view import LiveView
 
 
 class Banner(QWidget):
-    def __init__(self, context: Context, view: QWidget) -> None:
+    def __init__(self, context: Context, view: LiveView) -> None:
         super().__init__()
         self._work = context.work
         self._announced = ""
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        view.movement.headroom = 0.15
         self.over = QGridLayout()  # The view, with this on top of it.
         self.over.addWidget(view, 0, 0)
         self.over.addWidget(self, 0, 0)
-        context.watch(self, Topic.CAPTURE | Topic.LOG, self.update)
+        context.watch(self, Topic.CAPTURE, self.update)
         context.watch(self, Topic.MOVEMENT | Topic.LOG, self._announce)
 
     def _announce(self) -> None:

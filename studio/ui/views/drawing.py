@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import QWidget
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 
 from gesture_db.takes import Floats
-from studio.ui.theme import colours
+from studio.ui.theme import colours, faded
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -46,7 +46,7 @@ def backdrop(painter: QPainter, widget: QWidget) -> QRectF:
 
 
 def bar(painter: QPainter, area: QRectF, share: float, colour: QColor) -> None:
-    box(painter, area, colours.line, radius=area.height() / 2)
+    box(painter, area, faded(colours.muted, 0.25), radius=area.height() / 2)
     if share > 0:
         box(
             painter,

@@ -34,6 +34,7 @@ class LiveView(QStackedWidget):
         self._question = label("Starting…", "title", centred=True)
         choice = column(None, self._question, row(None, *self._offers, None, gap=10), None, gap=18)
         self.movement, self.pad = MovementView("Live movement"), DrawingPad(self._live.draw)
+        self.setMinimumSize(160, 120)
         self.addWidget(frame(choice, "card"))
         self.addWidget(frame(row((self.movement, 1), (self.pad, 1))))
         context.watch(self, Topic.SENSORS | Topic.LEARNING | Topic.CAPTURE, self._show_sensors)

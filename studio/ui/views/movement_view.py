@@ -53,6 +53,7 @@ class MovementView(QWidget):
         self.scene: Scene | None = None
         self.empty = empty
         self.turn = (0.0, 0.0)
+        self.headroom = 0.0  # The share of the height that is left clear, for words laid over it.
         self._caption = name if captioned else ""
         self._framings: dict[str, tuple[object, Framing | None]] = {}
         self._dragged_from = QPointF()
@@ -91,7 +92,11 @@ class MovementView(QWidget):
                 write(painter, area, self.empty, colours.muted)
                 return
             write(painter, top, self.scene.remark, colours.warning, RIGHT, bold=True)
-            self._draw_scene(painter, area.adjusted(0, 22 if self._caption else 0, 0, 0), self.scene)
+            self._draw_scene(
+                painter,
+                area.adjusted(0, 22 if self._caption else self.headroom * area.height(), 0, 0),
+                self.scene,
+            )
 
     def _turn_by(self, right: float, down: float) -> None:
         self.turn = (
@@ -146,9 +151,9 @@ class MovementView(QWidget):
             )
         if not scene.live and scene.shown[1] - scene.shown[0] <= TRACE_S:
             whole = _kept(track, scene.shown, scene.cuts).values
-            camera.draw_trail(painter, whole, colours.accent if ghost is not None else colours.line)
+            camera.draw_trail(painter, whole, colours.accent if ghost is not None else colours.faint)
         lately = (max(scene.shown[0], scene.at_s - TRAIL_S), scene.at_s)
-        camera.draw_trail(painter, _kept(track, lately, scene.cuts).values, colours.text)
+        camera.draw_trail(painter, _kept(track, lately, scene.cuts).values, colours.muted)
         row = track.values[max(0, np.searchsorted(track.times_s, scene.at_s, "right") - 1)]
         if not camera.draw_pose(painter, row, scene.parts, colours.accent):
             write(painter, area, "Nobody is in view", colours.muted)

@@ -124,9 +124,7 @@ class TimelineMarks(pg.UIGraphicsItem):
             outline = polygon(np.vstack([(x[0], lane.bottom()), tops, (x[-1], lane.bottom())]))
             painter.save()
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setRenderHint(
-                QPainter.RenderHint.Antialiasing, len(rows) == min(last, len(track)) - max(first, 0)
-            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(last - first < lane.width() / 2))
             painter.setBrush(colours.faint)
             painter.drawPolygon(outline)
             for area in self._areas([own]):
@@ -136,7 +134,7 @@ class TimelineMarks(pg.UIGraphicsItem):
             painter.restore()
         write(
             painter,
-            QRectF(lane.left() + 16, lane.top(), 200, LABEL),
+            QRectF(lane.left() + 30, lane.top(), 200, LABEL),
             track.stream.role.capitalize(),
             colours.muted,
             LEFT,

@@ -14,7 +14,6 @@ from studio.ui.views.drawing import LEFT, stroke, write
 
 MOST_POINTS = 500
 LEAST_LANE = 13  # Pixels.
-NAME_WIDTH = 104
 
 
 def draw_traces(
@@ -28,7 +27,9 @@ def draw_traces(
 ) -> None:
     """A lane for each channel, as far as they fit. A ghost is stretched to the same width."""
     channels = track.stream.channels[: max(1, int(area.height() // LEAST_LANE))]
-    plot, height = area.adjusted(NAME_WIDTH, 0, 0, 0), area.height() / len(channels)
+    longest = max((channel.name for channel in channels), key=len)
+    name_width = min(area.width() / 3, painter.fontMetrics().horizontalAdvance(longest) + 6)
+    plot, height = area.adjusted(name_width, 0, -8, 0), area.height() / len(channels)
     lines: list[tuple[Chunk, Range, QColor | None]] = [(track, shown, None)]
     if ghost is not None and len(ghost):
         lines.insert(0, (ghost, (ghost.times_s[0], ghost.times_s[-1]), colours.ghost))
@@ -37,7 +38,7 @@ def draw_traces(
     low, high = np.fmin.reduce(everything), np.fmax.reduce(everything)
     kinds = np.array([channel.kind for channel in track.stream.channels])
     for column, channel in enumerate(channels):
-        lane = QRectF(area.left(), area.top() + column * height, NAME_WIDTH - 6, height)
+        lane = QRectF(area.left(), area.top() + column * height, name_width - 4, height)
         write(painter, lane, channel.name, colours.muted, LEFT, scale=0.85)
         # Channels of a kind share a scale, or a resting muscle's noise would look like effort.
         alike = kinds == channel.kind if channel.kind != "value" else column

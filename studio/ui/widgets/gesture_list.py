@@ -15,7 +15,7 @@ from studio.app.workspace.desk import Topic
 from studio.sdk.models import FIRING_SIMILARITY, Meter
 from studio.ui import dialogs
 from studio.ui.context import Context
-from studio.ui.theme import colours
+from studio.ui.theme import colours, faded
 from studio.ui.views.drawing import LEFT, RIGHT, bar, pen, write
 from studio.ui.widgets.cards import Cards
 from studio.ui.widgets.controls import button, column, label, set_tip
@@ -89,7 +89,7 @@ class GestureList(QFrame):
             QRectF(track.left() + track.width() * FIRING_SIMILARITY, track.top() - 2, 1, 9), colours.muted
         )
         ring = QRectF(area.right() - 12, area.bottom() - 12.5, 12, 12)
-        for colour, share in ((colours.line, 1.0), (colours.accent, meter.progress)):
+        for colour, share in ((faded(colours.muted, 0.25), 1.0), (colours.accent, meter.progress)):
             painter.setPen(pen(colour, 2.5))
             painter.drawArc(ring, 90 * 16, -round(share * 360 * 16))
 

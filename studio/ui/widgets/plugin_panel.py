@@ -86,6 +86,8 @@ class PluginPanel(QFrame):
         remove = icon_button(f"Remove {entry.title}", partial(self._remove, entry.key), "trash")
         url = label(entry.url, "hint")
         set_tip(url, entry.url)
+        if entry.url.endswith(":"):
+            url.hide()
         for long in (url, problem):  # A long path must not widen the panel.
             long.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         top = row(label(entry.title, "heading"), None, health, remove)
