@@ -47,7 +47,7 @@ class Cells:
 
 def cells_of(layout: Layout) -> Cells:
     sample = [cells for _, cells in islice(layout.rows(), SAMPLE_ROWS)]
-    width = max(map(len, [layout.columns, *sample]))
+    width = max([len(layout.columns), *map(len, sample)])
     _check_size(layout, width)
     time = layout.column(TIME)
     numeric = layout.channels if time is None else [time, *layout.channels]
@@ -162,7 +162,7 @@ def _meant(cell: str, marks: set[str], values: dict[str, float]) -> float | None
     if len(values) == 1 or (values and "," not in cell and "." not in cell):
         return next(iter(values.values()))
     if len(marks) == 1:
-        return values.get(*marks)
+        return values.get(min(marks))
     return values.get(".") if not marks and "," not in cell else None
 
 
@@ -180,14 +180,15 @@ def _check_widths(layout: Layout, frame: pd.DataFrame) -> None:
     """A row with a cell too many or too few has its numbers in the wrong columns, or has been cut off."""
     named = [at for at, own in enumerate(layout.columns) if own.name]
     # A nameless first column is the row numbers that pandas and R write.
-    for at in sorted(set(frame.columns[1:]) - set(named)):  # type: ignore[comparison-overlap]
+    for at in sorted(set(frame.columns[1:]) - set(named)):
         if (filled := ~_texts(frame[at]).blank()).any():
             raise _too_many_cells(layout, next(islice(layout.rows(), frame.index[filled][0], None))[0])
     last = frame[named[-1]]
     lost = np.isnan(last.to_numpy()) if last.dtype == float else _texts(last).blank()
     if not lost.any():
         return
-    line, cells, suspects = 0, [], set(frame.index[lost].tolist())
+    cells: list[str] = []
+    line, suspects = 0, set(frame.index[lost].tolist())
     for row, (line, cells) in enumerate(layout.rows()):
         if row in suspects and len(cells) <= named[-1] and "".join(cells).strip():
             raise layout.sheet.error(

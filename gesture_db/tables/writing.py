@@ -74,7 +74,7 @@ def _tables(takes: Sequence[Take], as_text: Callable[[str], str]) -> dict[str, p
         table = pd.DataFrame(values, columns=[as_text(own) for own in headings_for(rows.stream)], copy=False)
         table.insert(0, TIME, rows.times_s)
         for at, (key, texts) in enumerate(keys.items()):
-            table.insert(at, key, pd.Categorical([as_text(text) for text in texts])[owners])
+            table.insert(at, key, pd.Series(pd.Categorical([as_text(text) for text in texts])[owners]))
         title = re.sub(r"[^\w -]", "_", role)
         while title.lower() in map(str.lower, tables):
             title += "_"

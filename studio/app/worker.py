@@ -55,7 +55,7 @@ class Worker:
                 if self._closed:
                     raise CancelledError
                 raise StudioError(
-                    "The work stopped unexpectedly, perhaps for lack of memory. Your takes are safe. Try again."
+                    "The work stopped, perhaps for lack of memory. Your takes are safe. Try again."
                 )
             progress = content
             try:
@@ -148,7 +148,7 @@ def _serve() -> None:
                     if (message := pickle.load(sys.stdin.buffer)) == _CANCEL:
                         job.cancel()
                     else:
-                        calls.put((*message, job := Job(report)))
+                        calls.put((message[0], message[1], job := Job(report)))
         finally:
             os._exit(0)
 

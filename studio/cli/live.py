@@ -46,7 +46,8 @@ def run(project: ProjectPath, sensor: Sensors = None, send: Destinations = None)
             show = stack.enter_context(Show.opened(project, sensor or (), send or (), job))
         status, ready = show.engine.status(), True
         say(
-            f"ready: {counted(len(status.labels), 'gesture')} from {', '.join(s.url for s in status.sensors)}, "
+            f"ready: {counted(len(status.labels), 'gesture')} "
+            f"from {', '.join(s.url for s in status.sensors)}, "
             f"cues to {', '.join(d.url for d in status.destinations) or 'nowhere'}"
         )
         for event in show.follow(lambda: bool(stops)):

@@ -55,7 +55,7 @@ def even_means(takes: Sequence[Floats]) -> Floats:
 
 
 def train(hmm: Any, takes: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """Baum-Welch, from the emissions that `hmm` has. Gives each state's usual frames, and the sweep's tolls."""
+    """Baum-Welch, from the emissions of `hmm`. Gives each state's usual frames, and the sweep's tolls."""
     states = hmm.n_components
     # A take with fewer frames than states could never reach the last.
     takes = [

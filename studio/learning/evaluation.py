@@ -17,7 +17,7 @@ FOLDS = 3
 
 
 def compare(lesson: Lesson, models: Sequence[str], job: Job, folds: int = FOLDS) -> list[Comparison]:
-    """Each take is named once, by a model that wasn't trained on it. A gesture's only take is never tested."""
+    """Each take is named once, by a model not trained on it. A gesture's only take is never tested."""
     folds = min(folds, max(len(gesture.takes) for gesture in lesson.gestures))
     if folds < 2:
         raise StudioError("Comparing needs a gesture with two takes or more. Record or import more takes.")

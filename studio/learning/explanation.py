@@ -87,7 +87,7 @@ def _sentence(
 
 
 def _greatest_difference(material: Material, done: Floats, taught: Floats) -> str:
-    done, taught = (
+    ours, theirs = (
         resampled(np.nan_to_num(f).astype(np.float32), np.ones(len(f), np.float32), 12)
         for f in (done, taught)
     )
@@ -97,7 +97,7 @@ def _greatest_difference(material: Material, done: Floats, taught: Floats) -> st
     misfits: dict[str, Floats] = {}
     for signal in material.group.signals:
         who = f"Your {min(signal.parts)}" if len(signal.parts) == 1 else "Your body" if signal.parts else "It"
-        squares = ((done - taught)[:, signal.columns] ** 2).sum(1) * scales[signal.family]
+        squares = ((ours - theirs)[:, signal.columns] ** 2).sum(1) * scales[signal.family]
         misfits[who] = misfits.get(who, 0) + squares.reshape(len(PHASES), -1).sum(1)
     who = max(misfits, key=lambda own: misfits[own].sum())
     return f"{who} moved differently from your takes, most of all {PHASES[misfits[who].argmax()]}."

@@ -28,7 +28,8 @@ def review(lesson: Lesson, job: Job) -> Review:
     lesson = replace(lesson, gestures=tuple(replace(g, mirror=False) for g in lesson.gestures), background=())
     syllabus = Syllabus.of(lesson, FELLOWS)
     similarities: dict[str, float] = {}
-    odd, confusions, done = set(), [], 0
+    confusions: list[tuple[str, str, float]] = []
+    odd, done = set(), 0
     for group in syllabus.groups:
         material = Material.of(syllabus, group)
         templates, spreads = Templates.learnt(material, Job())

@@ -46,5 +46,5 @@ def _fit(observed: Sequence[baum_welch.Observed]) -> Chain:
     hmm.n_features, hmm.means_, hmm.covars_ = start.shape[1], start, np.full(start.shape, VARIANCE * energy)
     dwells, tolls = baum_welch.train(hmm, takes)
     # The sweep adds squared distances, which are log-likelihoods but for a factor. It counts each state's
-    # first frame once more for every frame of its dwell, so tolls keep their weight at about half that factor.
+    # first frame once more for every frame of its dwell, so tolls are scaled by about half that factor.
     return Chain(2 * hmm.means_, (hmm.means_**2).sum(1) + unexplained, dwells, VARIANCE * energy * tolls)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from gesture_db.takes import Floats
 from studio.learning.arrays import Ints, Singles
@@ -122,7 +123,8 @@ def _squared(first: Floats, second: Floats) -> Floats:
 
 def _spread_out(poses: Floats) -> Floats:
     """A few that stand for them all."""
-    chosen, nearest = [], np.full(len(poses), np.inf)
+    chosen: list[Floats] = []
+    nearest = np.full(len(poses), np.inf)
     while len(chosen) < MOST_OTHERS and len(poses) and nearest.max() > STEADY:
         apart = ((poses - poses[nearest.argmax()]) ** 2).sum(1)
         chosen.append(poses[nearest.argmax()])
@@ -146,7 +148,7 @@ def _turned(space: Space, poses: Floats) -> tuple[Floats, Floats]:
 
 
 @njit(cache=True, nogil=True)
-def _plateau(poses: Floats, still: Floats, slack: float) -> tuple[int, int]:
+def _plateau(poses: Floats, still: NDArray[np.bool_], slack: float) -> tuple[int, int]:
     """The longest run of still frames that stay near their mean."""
     best, first, total = (0, 0), 0, np.zeros(poses.shape[1])
     for frame in range(len(poses)):

@@ -53,7 +53,8 @@ class Judge:
         apart = np.einsum("v,vtl->tl", weights, apart)
         centre = np.exp(-apart).mean(0)
         inputs, wanted = _centred(np.exp(-apart), centre), np.eye(len(looks) + 1)[owners, :-1]
-        votes = np.linalg.solve(inputs.T @ inputs + DAMPING**2 * np.eye(len(centre)), inputs.T @ wanted)
+        damped = inputs.T @ inputs + DAMPING**2 * np.eye(len(centre))
+        votes = np.asarray(np.linalg.solve(damped, inputs.T @ wanted), float)
         chance = apart[owners == len(looks)][:, real].min(1).mean()
         spread = np.median(np.where(same, apart, np.inf).min(1)[same.any(1)]) if same.any() else 0.6 * chance
         looseness = float(np.clip((spread + 0.05) / (chance + 0.05), 0.3, 1.2))

@@ -54,7 +54,7 @@ def exported(
         torch.onnx.export(
             network,
             tuple(inputs.values()),
-            file,
+            file,  # type: ignore[arg-type]
             input_names=list(inputs),
             dynamic_axes=free_axes,
             dynamo=False,

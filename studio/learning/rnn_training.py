@@ -114,8 +114,8 @@ class Rehearsal:
 
     def _pause(self) -> Piece:
         own = self.takes[self._random.integers(len(self.takes))][0]
-        pose = own[self._random.choice([0, -1, self._random.integers(len(own))])] * self._posed
-        return _no_gesture(np.tile(pose, (self._random.integers(2, self._length // 3), 1)))
+        pose = own[self._random.choice([0, -1, int(self._random.integers(len(own)))])] * self._posed
+        return _no_gesture(np.tile(pose, (int(self._random.integers(2, self._length // 3)), 1)))
 
     def _scraps(self) -> Piece:
         idle = self._idle[self._random.integers(len(self._idle)) * (self._random.random() < 0.6)]

@@ -179,7 +179,7 @@ def _project(
             for at in range(row, row + width):
                 value = np.float32(frames[frame, columns[at]] - centres[at])
                 if abs(value) < 1e15:  # A lost reading is neither near nor far.
-                    rest += value * value
+                    rest += float(value * value)
                     for axis in range(len(sums)):
                         sums[axis] += value * axes[at, axis]
             power = 0.0

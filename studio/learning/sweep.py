@@ -145,7 +145,7 @@ def _sweep(
 def _step(
     before: Singles, after: Singles, costs: Singles, weights: Singles, dwells: Singles, tolls: Singles
 ) -> None:
-    """A path stays, moves on one state, or moves on two. Frames and states weigh alike, so haste gains nothing."""
+    """A path stays, or moves on one or two states. Frames and states weigh alike, so haste gains nothing."""
     cost, weight, length, stayed = before[0], before[1], before[2], before[3]
     new_cost, new_weight, new_length, new_stayed = after[0], after[1], after[2], after[3]
     zero, one = np.float32(0), np.float32(1)

@@ -36,7 +36,7 @@ def between(spreads: Floats, matcher: Matcher, material: Material) -> Floats:
         # Three takes say little by themselves, and can be more alike than any later performance will be.
         usual = np.maximum(POOLING * pooled + (1 - POOLING) * np.where(known, spreads, pooled), usual / 2)
     limits = matcher.margin * chance**TOWARDS_CHANCE * (usual + 0.1 * chance) ** (1 - TOWARDS_CHANCE)
-    # Scraps of a plain gesture are that gesture, so chance would leave it no room for another tempo or stance.
+    # Scraps of a plain gesture are that gesture, so chance leaves it no room for another tempo or stance.
     return np.maximum(limits, min(LEAST_AN_AXIS * np.sqrt(len(material.space.posed_axes)), MOST_ROOM))
 
 

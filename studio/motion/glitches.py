@@ -37,7 +37,7 @@ def find_glitches(take: Take) -> list[Glitch]:
 
 def _bad_rows(track: Chunk) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     columns = [point.columns for point in points_of(track.stream) if len(point.columns) == 3]
-    empty, jumped = np.isnan(track.values).all(1), np.zeros(len(track), bool)
+    empty, jumped = np.asarray(np.isnan(track.values).all(1)), np.zeros(len(track), bool)
     if len(columns) < 3:
         return empty, jumped
     places = track.values[:, columns].astype(np.float32)

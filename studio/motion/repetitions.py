@@ -40,8 +40,8 @@ def _combined(tracks: list[Chunk]) -> tuple[Floats, Floats]:
     each = [(track, *strength_and_clarity(track)) for track in tracks]
     if max(clarity for *_, clarity in each) < LEAST_CLARITY:
         return times_s, 0 * times_s
-    total = sum(np.interp(times_s, track.times_s, own) * clarity**2 for track, own, clarity in each)
-    total = total / sum(clarity**2 for *_, clarity in each)
+    strengths = [np.interp(times_s, track.times_s, own) for track, own, _ in each]
+    total = np.average(strengths, axis=0, weights=[clarity**2 for *_, clarity in each])
     quiet = np.quantile(total, 0.1)
     return times_s, (total - quiet) / max(1 - quiet, 0.1)
 

@@ -33,8 +33,9 @@ class CheckedOutlet(Outlet):
             return Chunk(self.stream, times, np.empty(wanted))
         if rows.shape != wanted or times.ndim != 1 or not np.isfinite(times).all():
             raise StudioError(
-                f'The stream "{self.stream.role}" was given values of shape {rows.shape} for {wanted[0]} times '
-                f"and {wanted[1]} channels. Its plugin must give a finite time and a full row for each sample."
+                f'The stream "{self.stream.role}" was given values of shape {rows.shape} '
+                f"for {wanted[0]} times and {wanted[1]} channels. "
+                "Its plugin must give a finite time and a full row for each sample."
             )
         rows[np.isinf(rows)] = np.nan
         times[0] = max(times[0], self._last_s)

@@ -107,7 +107,7 @@ class Engine:
         wanted = [
             (u, o) for at, (u, o) in enumerate(zip(urls, outputs, strict=True)) if o not in outputs[:at]
         ]
-        self.destinations = tuple(old.pop(url, None) or self._open(url, output) for url, output in wanted)
+        self.destinations = tuple(old.pop(url) if url in old else self._open(url, o) for url, o in wanted)
         with self._lock:
             for destination in old.values():
                 for label in [label for label, told in self._held.items() if told]:

@@ -121,7 +121,8 @@ def _expect(holds: bool, problem: str) -> None:
 
 
 def _expect_same(first: Sequence[Detection], second: Sequence[Detection], problem: str) -> None:
-    numbers = [[(c.start, c.end, c.fired_at, c.similarity) for c in own] for own in (first, second)]
+    ours, theirs = [[(c.start, c.end, c.fired_at, c.similarity) for c in own] for own in (first, second)]
     _expect(
-        [c.label for c in first] == [c.label for c in second] and np.allclose(*numbers, atol=1e-4), problem
+        [c.label for c in first] == [c.label for c in second] and np.allclose(ours, theirs, atol=1e-4),
+        problem,
     )

@@ -7,7 +7,7 @@ from functools import partial
 from typing import get_args
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMainWindow, QMenu
+from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar
 
 from studio.app.workspace.launcher import Launcher
 from studio.app.workspace.preferences import ThemeName
@@ -25,10 +25,10 @@ class Menus:
         self._window, self._launcher, self._view = window, launcher, view
         self._needing_project: list[QAction] = []
         bar = window.menuBar()
-        self._fill_file(bar.addMenu("&File"))
-        self._fill_edit(bar.addMenu("&Edit"))
-        self._fill_record(bar.addMenu("&Record"))
-        self._fill_view(bar.addMenu("&View"))
+        self._fill_file(_menu(bar, "&File"))
+        self._fill_edit(_menu(bar, "&Edit"))
+        self._fill_record(_menu(bar, "&Record"))
+        self._fill_view(_menu(bar, "&View"))
         self.refresh()
 
     def refresh(self) -> None:
@@ -42,7 +42,7 @@ class Menus:
         window, launcher = self._window, self._launcher
         _add(menu, "&New project", launcher.new, Key.New)
         _add(menu, "&Open…", lambda: dialogs.open_project(window, launcher), Key.Open)
-        recent = menu.addMenu("Open &recent")
+        recent = _menu(menu, "Open &recent")
         recent.aboutToShow.connect(lambda: self._fill_recent(recent))
         _add(menu, "Open the &demo", launcher.demo)
         menu.addSeparator()
@@ -115,6 +115,11 @@ class Menus:
         action = _add(menu, text, lambda: (view := self._view()) and do(view), keys)
         self._needing_project.append(action)
         return action
+
+
+def _menu(parent: QMenuBar | QMenu | None, title: str) -> QMenu:
+    parent.addMenu(menu := QMenu(title, parent))
+    return menu
 
 
 def _add(menu: QMenu, text: str, do: Callable[[], object], keys: Key | str = "") -> QAction:

@@ -113,7 +113,9 @@ class Editor:
         return bool(self.take and any(overlap((c.start_s, c.end_s), target) for c in self.take.cuts))
 
     def original(self) -> Moment | None:
-        return self.reel and self.take and Moment(self.reel, self.playhead_s, self._around(self.take))
+        if not (self.take and self.reel):
+            return None
+        return Moment(self.reel, self.playhead_s, self._around(self.take))
 
     def edited(self) -> Moment | None:
         """In step with the original. Where the take has no frames, it rests on the last that it had."""

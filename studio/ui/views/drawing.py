@@ -99,7 +99,7 @@ def stroke(
     painter.setPen(pen(colour, width, dashed=dashed))
     if width > 1 and colour.alpha() == 255 and not dashed:
         # A thick, jagged line takes Qt many times longer in one piece than in parts.
-        painter.drawLines(polygon(np.repeat(points, 2, axis=0)[1:-1]))
+        painter.drawLines(polygon(np.repeat(points, 2, axis=0)[1:-1]))  # type: ignore[call-overload]
     else:
         painter.drawPolyline(polygon(points))
 

@@ -154,7 +154,7 @@ class MovementView(QWidget):
             camera.draw_trail(painter, whole, colours.accent if ghost is not None else colours.faint)
         lately = (max(scene.shown[0], scene.at_s - TRAIL_S), scene.at_s)
         camera.draw_trail(painter, _kept(track, lately, scene.cuts).values, colours.muted)
-        row = track.values[max(0, np.searchsorted(track.times_s, scene.at_s, "right") - 1)]
+        row = track.values[max(0, int(np.searchsorted(track.times_s, scene.at_s, "right")) - 1)]
         if not camera.draw_pose(painter, row, scene.parts, colours.accent):
             write(painter, area, "Nobody is in view", colours.muted)
 

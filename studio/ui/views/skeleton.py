@@ -89,7 +89,7 @@ class Camera:
     def draw_pose(self, painter: QPainter, row: Floats, parts: frozenset[BodyPart], colour: QColor) -> bool:
         """Parts that don't count are thin and grey. Gives whether anything was tracked."""
         figure, pixels = self.figure, self.pixels(self.figure.places(row[None])[0])
-        known, counting = np.isfinite(pixels).all(axis=1).tolist(), figure.counting(parts)
+        known, counting = np.isfinite(pixels.sum(axis=1)).tolist(), figure.counting(parts)
         points = pixels.tolist()
         for counts, own, width in (
             (False, colours.faint, self.thickness / 2.5),

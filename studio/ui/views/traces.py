@@ -52,5 +52,5 @@ def draw_traces(
             own_colour = colours.accent if counts(channel.part, parts) else colours.faint
             stroke(painter, np.column_stack([x, y]), colour or own_colour, dashed=bool(colour))
     if at_s < shown[1]:
-        x = plot.left() + max(0, at_s - shown[0]) / (shown[1] - shown[0] or 1) * plot.width()
-        painter.fillRect(QRectF(x, area.top(), 1.5, area.height()), colours.text)
+        now = plot.left() + max(0, at_s - shown[0]) / (shown[1] - shown[0] or 1) * plot.width()
+        painter.fillRect(QRectF(now, area.top(), 1.5, area.height()), colours.text)
