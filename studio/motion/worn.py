@@ -117,7 +117,7 @@ class Muscles(WornMeasure):
     sampled = True
 
     def read(self, rows: Floats) -> Floats:
-        """Each electrode times itself and the next two. Raw EMG swings about its mean; an envelope doesn't."""
+        """Each electrode times itself and two more. Raw EMG swings about its mean, unlike envelopes."""
         swings = super().read(rows) - self._mean * (self._roughness > _RAW_ROUGHNESS)
         swings /= self._spread.mean() or 1.0
         return (swings[:, None] * swings[:, muscles.neighbours(swings.shape[1])]).reshape(len(rows), -1)
