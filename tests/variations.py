@@ -70,6 +70,11 @@ def with_others_waving(take, parts):
     return with_values(take, lambda values: values + free * swing)
 
 
+def first_half(take):
+    """As a gesture of its own."""
+    return replace(take.between(take.start_s, take.start_s + take.seconds / 2), label=f"start of {take.label}")
+
+
 def armband_turned(take, electrodes):
     return with_values(take, lambda values: np.roll(values, electrodes, axis=1))
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 from numba import njit
@@ -19,7 +20,10 @@ SURE = 0.5  # Above this strain a match waits for a better one: up to DOUBT_FRAM
 DOUBT_FRAMES = 6
 RIVAL_MERIT = 0.8  # A match waits for a gesture under way that has this share of its merit,
 RIVAL_PATIENCE = 5  # until that one has gained nothing for this many frames.
+LENIENT_FRAMES = 10
+PAUSE_SLACK = 1.3  # A pause within a gesture may be this much longer than its tempo so far suggests.
 LATEST_FRAMES = 45  # A cue that has waited for longer would only startle.
+_MERIT, _PROGRESS, _UNTIL, _FRAMES, _FORM = range(5)
 
 
 @dataclass(eq=False)
@@ -29,8 +33,7 @@ class Match:
     end: int
     strain: float
     merit: float  # How much movement it explains, and how well.
-    rival_merit: float = 0.0
-    rival_frame: int = 0  # When a longer gesture last gained on it.
+    rivals: Floats = field(default_factory=lambda: np.zeros((2, 5)))  # As they stood when they last gained.
 
     @property
     def worth(self) -> float:
@@ -68,15 +71,14 @@ class Arbiter:
         beaten_by = [*self._fired, *(other for other in self.waiting if other.merit >= match.merit)]
         return not any(self._clash(match, other) for other in beaten_by)
 
-    def admit(self, match: Match, frame: int) -> None:
-        match.rival_frame = frame
+    def admit(self, match: Match) -> None:
         if any(self._clash(match, other) and other.worth >= match.worth for other in self.waiting):
             return
         self.waiting = [*(other for other in self.waiting if not self._clash(match, other)), match]
 
-    def decide(self, frame: int, found: Singles) -> list[Match]:
-        """The waiting matches that nothing fuller can still overtake."""
-        due = [match for match in self.waiting if not self._may_be_overtaken(match, frame, found)]
+    def decide(self, frame: int, found: Singles, is_still: Callable[[int], bool]) -> list[Match]:
+        """The waiting matches that nothing fuller can still overtake. `is_still` asks about a form's parts."""
+        due = [m for m in self.waiting if not self._may_be_overtaken(m, frame, found, is_still(m.form))]
         self.waiting = [match for match in self.waiting if match not in due]
         due = [match for match in due if frame - match.end <= LATEST_FRAMES]
         self._fired = [*self._fired, *due][-8:]
@@ -85,24 +87,21 @@ class Arbiter:
     def _clash(self, first: Match, second: Match) -> bool:
         return bool(self._rivals[first.form, second.form]) and first.overlaps(second)
 
-    def _may_be_overtaken(self, match: Match, frame: int, found: Singles) -> bool:
+    def _may_be_overtaken(self, match: Match, frame: int, found: Singles, still: bool) -> bool:
         if frame - match.end < SETTLE_FRAMES + DOUBT_FRAMES * (match.strain - SURE) / (1 - SURE):
             return True
         covering = frame - match.start - OVERLAP * (match.end - match.start)
-        merit = _best_rival(
-            found,
-            self._rivals[match.form],
-            match.form,
-            covering,
-            self._thresholds * self._reach,
-            self._bulks,
-            self._par,
-        )
-        if merit < RIVAL_MERIT * match.merit or merit <= 0:
-            return False
-        if merit > 1.01 * match.rival_merit:
-            match.rival_merit, match.rival_frame = merit, frame
-        return frame - match.rival_frame < RIVAL_PATIENCE
+        # The longer a cue is kept waiting, the better its rival must fit.
+        reach = 1 + (self._reach - 1) * max(0.0, 1 - (frame - match.end) / LENIENT_FRAMES)
+        merits = _rival_merits(
+            found, self._rivals[match.form], match.form, covering,
+            self._thresholds * reach, self._bulks, self._par,
+        )  # fmt: skip
+        merits *= merits >= RIVAL_MERIT * match.merit
+        # One that began long before, and has stalled, must not hide one that began with the match.
+        older = found[:, PART_LENGTH] > frame - match.start + (match.end - match.start)
+        kinds = zip((older, ~older), match.rivals, strict=True)
+        return sum(_awaited(found, merits * kind, seen, frame, still) for kind, seen in kinds) > 0
 
 
 @njit(cache=True, nogil=True)
@@ -143,7 +142,7 @@ def _settled(
 
 
 @njit(cache=True, nogil=True)
-def _best_rival(
+def _rival_merits(
     found: Singles,
     rivals: NDArray[np.bool_],
     own: int,
@@ -151,9 +150,9 @@ def _best_rival(
     thresholds: Floats,
     bulks: Floats,
     par: float,
-) -> float:
-    """The greatest merit of a gesture under way that began no later than a match, and fits so far."""
-    merit = 0.0
+) -> Floats:
+    """Of each gesture under way that began no later than a match, and fits so far. 0 for the others."""
+    merits = np.zeros(len(found))
     for form in np.flatnonzero(rivals):
         now = found[form]
         if (
@@ -161,5 +160,23 @@ def _best_rival(
             and now[PART_DISTANCE] < thresholds[form]
             and (form != own or now[PROGRESS] < 0.8)
         ):
-            merit = max(merit, bulks[form] * now[PART_WEIGHT] * (par - now[PART_DISTANCE]))
-    return merit
+            merits[form] = bulks[form] * now[PART_WEIGHT] * (par - now[PART_DISTANCE])
+    return merits
+
+
+@njit(cache=True, nogil=True)
+def _awaited(found: Singles, merits: Floats, seen: Floats, frame: int, still: bool) -> bool:
+    """Whether the best rival is getting on. Stillness counts for it only as long as it has a pause there."""
+    form = merits.argmax()
+    if merits[form] <= 0:
+        return False
+    progress = found[form, PROGRESS]
+    if not seen[_MERIT] or (merits[form] > 1.01 * seen[_MERIT] and not still):
+        seen[_MERIT], seen[_UNTIL], seen[_FORM] = merits[form], frame + RIVAL_PATIENCE, -1
+    if form != seen[_FORM]:
+        seen[_FORM], seen[_PROGRESS] = form, progress
+        seen[_FRAMES] = found[form, PART_LENGTH] / max(progress, 0.2)
+    elif still and progress > seen[_PROGRESS]:
+        seen[_UNTIL] += PAUSE_SLACK * (progress - seen[_PROGRESS]) * seen[_FRAMES]
+        seen[_PROGRESS] = progress
+    return frame < seen[_UNTIL]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from gesture_db.takes import Chunk, Floats
 from studio.learning.arbiter import Arbiter, Match, limit_weights
 from studio.learning.arrays import Singles
 from studio.learning.holding import DWELL_FRAMES, HoldTracker
-from studio.learning.holds import NONE
+from studio.learning.holds import NONE, STILL
 from studio.learning.matcher import Matcher
 from studio.learning.section import Section, similarity, strength
 from studio.learning.sweep import DISTANCE, PART_DISTANCE, PROGRESS
@@ -86,11 +87,20 @@ class Spotter(Listener):
         found = np.concatenate(each, axis=1)
         self._latest = found[-1]
         settled = self._arbiter.settled(found, first)
+        vigours: dict[int, Floats] = {}
+
+        def is_still(at: int, form: int) -> bool:
+            if (home := self._forms[form][0]) not in vigours:
+                vigours[home] = self._sections[home].space.vigour(points[home])
+            return bool(vigours[home][at] < STILL)
+
         for at in range(len(frames)):
             for match in settled.get(first + at, ()):
                 if self._arbiter.has_a_chance(match) and self._stands(match):
-                    self._arbiter.admit(match, first + at)
-            for match in self._arbiter.decide(first + at, found[at]) if self._arbiter.waiting else ():
+                    self._arbiter.admit(match)
+            if not self._arbiter.waiting:
+                continue
+            for match in self._arbiter.decide(first + at, found[at], partial(is_still, at)):
                 home, form = self._forms[match.form]
                 # The move into a pose only keeps other gestures from claiming it. The pose itself fires.
                 if not self._sections[home].holds.radii[form]:

@@ -23,6 +23,8 @@ WHITENING = 0.15
 POSE_SOFTENING = 0.12
 MOTION_SOFTENING = 0.37
 SOFT = 0.1
+FLAT = 0.15  # Of the variance of all takes, that lies within each.
+NOISE_MARGIN = 5
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Block:
     activity: float  # Near 0 if the takes hardly use this family.
 
     @classmethod
-    def learnt(cls, family: Family, columns: Ints, frames: Floats) -> Block:
+    def learnt(cls, family: Family, columns: Ints, frames: Floats, only_noise: bool) -> Block:
         own = frames[:, columns]
         known = np.isfinite(own)
         centre = np.where(known, own, 0).sum(0) / np.maximum(known.sum(0), 1) * family.is_pose
@@ -68,6 +70,7 @@ class Block:
         powers, axes = np.linalg.eigh(own.T @ own / len(own))
         powers, axes = np.maximum(powers[::-1], 0), axes[:, ::-1][:, :MOST_AXES]
         power, idle = float(powers.sum()), TREATMENTS[family].idle ** 2
+        idle = max(idle, NOISE_MARGIN**2 * power * only_noise)
         gains = (np.append(powers, 0) / (powers[0] or 1) + 0.01) ** -WHITENING
         if family is Family.EFFORT:
             axes, gains = np.eye(len(columns)), np.ones(len(columns) + 1)
@@ -88,7 +91,12 @@ class Space:
         for number, signal in enumerate(signals):
             own = members.setdefault((signal.family, number if signal.family is Family.EFFORT else 0), [])
             own += range(signal.columns.start, signal.columns.stop)
-        blocks = tuple(Block.learnt(family, np.array(own), frames) for (family, _), own in members.items())
+        # Plain values have no unit by which to tell noise from movement, so the takes must tell it.
+        flat = (levels := members.get((Family.LEVEL, 0))) is not None and _are_flat([c[:, levels] for c in clips])
+        blocks = tuple(
+            Block.learnt(family, np.array(own), frames, flat and family is Family.LEVEL_CHANGE)
+            for (family, _), own in members.items()
+        )
         # A gyroscope's unit is unknown, so the accelerometer beside it tells whether it is idle.
         pushed = next((block.activity for block in blocks if block.family is Family.PUSH), 1.0)
         shares = np.array([pushed if block.family is Family.SPIN else 1.0 for block in blocks])
@@ -154,6 +162,11 @@ class Space:
             sizes,
             np.array([*ways, np.full(len(posed), SOFT)], np.float32),
         )
+
+
+def _are_flat(clips: Sequence[Floats]) -> bool:
+    clips = [np.nan_to_num(clip) for clip in clips]
+    return bool(max(clip.var(0).sum() for clip in clips) < FLAT * np.concatenate(clips).var(0).sum())
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "nsz", "arcp"}, error_model="numpy")

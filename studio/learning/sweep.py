@@ -25,7 +25,8 @@ FAR = np.float32(9)  # The distance where there is no match at all.
 _NEVER = np.float32(1e30)
 _TINY = np.float32(1e-9)
 _HASTE = np.float32(0.07)
-_LINGERING = np.float32(0.15)
+_LINGERING = np.float32(0.6)
+_AS_GOOD = np.float32(0.97)
 _LEAD = 2  # Blank states before each chain, from which paths start.
 
 
@@ -128,6 +129,9 @@ def _sweep(
             for state in range(first + 1, last):
                 if after[0, state] < least:
                     best, least = state, after[0, state]
+            ahead = best  # In a pause, all of its states fit alike, and the gesture has got to the last.
+            while ahead + 1 < last and min(after[0, ahead + 1], after[0, ahead + 2]) < _AS_GOOD * least:
+                ahead += 1
             own, fresh = found[frame, owners[chain]], chain == 0 or owners[chain] != owners[chain - 1]
             weight, part_weight = max(after[1, last], _TINY), max(after[1, best], _TINY)
             distance = min(allowance + after[0, last] / weight, FAR)
@@ -135,7 +139,7 @@ def _sweep(
                 own[DISTANCE], own[WEIGHT], own[LENGTH] = distance, weight, after[2, last]
             if fresh or least < (own[PART_DISTANCE] - allowance) * own[PART_WEIGHT]:
                 own[PART_DISTANCE], own[PART_WEIGHT] = min(allowance + least / part_weight, FAR), part_weight
-                own[PART_LENGTH], own[PROGRESS] = after[2, best], (best - first) / max(last - first, 1)
+                own[PART_LENGTH], own[PROGRESS] = after[2, best], (ahead - first) / max(last - first, 1)
         before, after = after, before
     paths[:] = before
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 
@@ -129,13 +130,20 @@ class Muscles(WornMeasure):
 class Values(WornMeasure):
     families = (Family.LEVEL, Family.LEVEL_CHANGE)
 
-    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+    @cached_property
+    def _gains(self) -> Floats:
         # Each has its own unit. One that is only noise counts for little, and a constant for nothing.
         varies = self._spread > 1e-9 * self._largest
-        gain = varies * np.clip(1 - self._roughness, 0.05, 1) / np.where(varies, self._spread, 1)
+        # Those of a like size probably share a unit, as a glove's fingers do, whether or not each was bent.
+        alike = (self._largest < 3 * self._largest[:, None]) & (self._largest[:, None] < 3 * self._largest)
+        spread = np.maximum(self._spread, 0.5 * (alike * self._spread).max(1))
+        gain = varies * np.clip(1 - self._roughness, 0.05, 1) / np.where(varies, spread, 1)
         if not varies.any():  # Taught one pose by a sensor with no noise.
             gain += 1 / (self._largest.max() or 1.0)
-        levels = filters.smooth("steadied", (frames - self._mean) * gain, 0.03)
+        return gain
+
+    def follow(self, frames: Floats, filters: Filters) -> list[Floats]:
+        levels = filters.smooth("steadied", (frames - self._mean) * self._gains, 0.03)
         return [levels, filters.rate("levels", levels)]
 
 
