@@ -19,7 +19,8 @@ PAR = 2.0  # The strain at which a match has no merit.
 SURE = 0.5  # Above this strain a match waits for a better one: up to DOUBT_FRAMES, at its threshold.
 DOUBT_FRAMES = 6
 RIVAL_MERIT = 0.8  # A match waits for a gesture under way that has this share of its merit,
-RIVAL_PATIENCE = 5  # until that one has gained nothing for this many frames.
+RIVAL_PATIENCE = 5  # until that one has gained nothing for this many frames,
+CLOSE_PATIENCE, CLOSE_FIT = 12, 0.7  # and up to this many more, if its strain so far is below this.
 LENIENT_FRAMES = 10
 PAUSE_SLACK = 1.3  # A pause within a gesture may be this much longer than its tempo so far suggests.
 LATEST_FRAMES = 45  # A cue that has waited for longer would only startle.
@@ -101,7 +102,9 @@ class Arbiter:
         # One that began long before, and has stalled, must not hide one that began with the match.
         older = found[:, PART_LENGTH] > frame - match.start + (match.end - match.start)
         kinds = zip((older, ~older), match.rivals, strict=True)
-        return sum(_awaited(found, merits * kind, seen, frame, still) for kind, seen in kinds) > 0
+        fits = np.maximum(0, 1 - found[:, PART_DISTANCE] / (CLOSE_FIT * self._thresholds))
+        until = frame + RIVAL_PATIENCE + CLOSE_PATIENCE * fits
+        return sum(_awaited(found, merits * kind, until, seen, frame, still) for kind, seen in kinds) > 0
 
 
 @njit(cache=True, nogil=True)
@@ -165,14 +168,14 @@ def _rival_merits(
 
 
 @njit(cache=True, nogil=True)
-def _awaited(found: Singles, merits: Floats, seen: Floats, frame: int, still: bool) -> bool:
+def _awaited(found: Singles, merits: Floats, until: Floats, seen: Floats, frame: int, still: bool) -> bool:
     """Whether the best rival is getting on. Stillness counts for it only as long as it has a pause there."""
     form = merits.argmax()
     if merits[form] <= 0:
         return False
     progress = found[form, PROGRESS]
     if not seen[_MERIT] or (merits[form] > 1.01 * seen[_MERIT] and not still):
-        seen[_MERIT], seen[_UNTIL], seen[_FORM] = merits[form], frame + RIVAL_PATIENCE, -1
+        seen[_MERIT], seen[_UNTIL], seen[_FORM] = merits[form], until[form], -1
     if form != seen[_FORM]:
         seen[_FORM], seen[_PROGRESS] = form, progress
         seen[_FRAMES] = found[form, PART_LENGTH] / max(progress, 0.2)

@@ -25,7 +25,7 @@ FAR = np.float32(9)  # The distance where there is no match at all.
 _NEVER = np.float32(1e30)
 _TINY = np.float32(1e-9)
 _HASTE = np.float32(0.07)
-_LINGERING = np.float32(0.6)
+_LINGERING = np.float32(0.5)
 _AS_GOOD = np.float32(0.97)
 _LEAD = 2  # Blank states before each chain, from which paths start.
 
