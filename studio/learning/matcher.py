@@ -38,7 +38,7 @@ class Material:
 
     @classmethod
     def of(cls, syllabus: Syllabus, group: Group) -> Material:
-        return cls(group, Space.learnt(group.signals, group.clips), syllabus.background)
+        return cls(group, Space.learnt(group.signals, [*group.clips, *group.outsiders]), syllabus.background)
 
     @cached_property
     def points(self) -> list[list[Points]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from studio.motion.mirror import mirrored
 from studio.motion.signals import Family
 from studio.sdk.models import Gesture, Lesson
 
+T = TypeVar("T")
+
+MOST_OUTSIDERS = 24
 MOST_TAKES = 24  # Of one gesture, spread over all that it has. More add cost, and hardly any accuracy.
 
 
@@ -34,6 +38,7 @@ class Group:
 
     signals: tuple[PlacedSignal, ...]
     forms: tuple[Form, ...]
+    outsiders: tuple[Floats, ...]  # Clips of other groups, which show what else these signals do.
 
     @property
     def clips(self) -> list[Floats]:
@@ -60,7 +65,12 @@ class Syllabus:
         for gesture, parts, takes in ways:
             form = Form(gesture, tuple(takes), tuple(features.of_take(take) for take in takes))
             forms.setdefault(_signals_for(features, parts, takes), []).append(form)
-        groups = (Group(tuple(features.signals[n] for n in own), tuple(forms[own])) for own in forms)
+        groups = []
+        for numbers, own in forms.items():
+            signals = tuple(features.signals[number] for number in numbers)
+            clips = [clip for key in forms if key != numbers for form in forms[key] for clip in form.clips]
+            seen = [clip for clip in clips if all(np.isfinite(clip[:, s.columns]).any() for s in signals)]
+            groups.append(Group(signals, tuple(own), tuple(spread_over(seen, MOST_OUTSIDERS))))
         background = (features.follow().feed(features.tracks_of(take)).values for take in lesson.background)
         return cls(features, tuple(groups), tuple(frames for frames in background if len(frames)))
 
@@ -88,7 +98,7 @@ def _speed(frames: Floats, signal: PlacedSignal) -> float:
     return float(np.sqrt(np.nansum(frames[:, signal.columns] ** 2, axis=1)).mean())
 
 
-def spread_over(takes: Sequence[Take], most: int) -> list[Take]:
+def spread_over(takes: Sequence[T], most: int) -> list[T]:
     """Evenly, and always with the newest."""
     return [
         takes[at] for at in np.linspace(len(takes) - 1, 0, min(most, len(takes))).round().astype(int)[::-1]

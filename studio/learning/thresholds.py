@@ -65,6 +65,7 @@ def decoy(material: Material, length: int = DECOY_FRAMES, seed: int = 0) -> Floa
 
 def scraps(material: Material, random: np.random.Generator) -> Iterator[Floats]:
     clips = [clip for form in range(len(material.group.forms)) for clip in material.core_clips(form)]
+    clips += material.group.outsiders
     backwards = np.ones(clips[0].shape[1])
     for signal in material.group.signals:
         backwards[signal.columns] = 1 if signal.family.is_pose else -1
