@@ -5,6 +5,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+import studio
+from tests.helpers import ShowSoftware, drawings
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile(
@@ -35,3 +38,18 @@ def _shared_home(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path_factory, monkeypatch):
     _move_home(monkeypatch, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Three drawings each of a circle, a zigzag and a square."""
+    made = studio.Project.create(tmp_path / "show.gestures")
+    made.library.add_takes(drawings())
+    return made
+
+
+@pytest.fixture
+def show():
+    software = ShowSoftware()
+    with software.socket:
+        yield software

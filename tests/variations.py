@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gesture_db.takes import Chunk
+from gesture_db.takes import Chunk, Take
 from studio.sdk.models import Gesture, Lesson
 
 
@@ -44,7 +44,9 @@ def at_tempo(take, tempo):
     def resampled(track):
         step_s = np.median(np.diff(track.times_s))
         times_s = np.arange(0, (track.times_s[-1] - track.times_s[0]) / tempo, step_s)
-        columns = [np.interp(track.times_s[0] + times_s * tempo, track.times_s, own) for own in track.values.T]
+        columns = [
+            np.interp(track.times_s[0] + times_s * tempo, track.times_s, own) for own in track.values.T
+        ]
         return Chunk(track.stream, times_s, np.column_stack(columns))
 
     return replace(take, tracks=tuple(map(resampled, take.tracks)))
@@ -72,11 +74,17 @@ def with_others_waving(take, parts):
 
 def first_half(take):
     """As a gesture of its own."""
-    return replace(take.between(take.start_s, take.start_s + take.seconds / 2), label=f"start of {take.label}")
+    return replace(
+        take.between(take.start_s, take.start_s + take.seconds / 2), label=f"start of {take.label}"
+    )
 
 
-def armband_turned(take, electrodes):
-    return with_values(take, lambda values: np.roll(values, electrodes, axis=1))
+def armband_turned(take, electrodes, role):
+    tracks = (
+        replace(t, values=np.roll(t.values, electrodes * (t.stream.role == role), axis=1))
+        for t in take.tracks
+    )
+    return replace(take, tracks=tuple(tracks))
 
 
 def at_rest_around(take, seconds=1.0):
@@ -90,3 +98,30 @@ def at_rest_around(take, seconds=1.0):
 
 def fired(model, take):
     return [cue.label for cue in model.spot(at_rest_around(take))]
+
+
+def with_glitches(take):
+    """Frames 10 to 12 are empty, and in frame 20 a joint jumps away."""
+
+    def spoil(joints):
+        joints[10:13] = 0
+        joints[20, 5] += np.ptp(joints[20])
+        return joints
+
+    return with_joints(take, spoil)
+
+
+def one_after_another(takes, rest_s=1.5):
+    """One recording, which drifts from each take's end to the next. Also gives their ranges."""
+    chunks, spans, at_s = [], [], 0.0
+    for take, following in zip([None, *takes], [*takes, None], strict=True):
+        if take:
+            chunks += take.shifted(at_s - take.start_s).tracks
+            spans.append((at_s, at_s := at_s + take.seconds))
+        for last, first in zip((take or following).tracks, (following or take).tracks, strict=True):
+            count = round(rest_s * len(last) / (take or following).seconds)
+            ends = last.values[-1 if take else 0], first.values[0 if following else -1]
+            times_s = np.linspace(at_s, at_s + rest_s, count + 2)[1:-1]
+            chunks.append(Chunk(last.stream, times_s, np.linspace(*ends, count)))
+        at_s += rest_s
+    return replace(Take.of(chunks), label=takes[0].label), spans

@@ -78,7 +78,7 @@ class Arbiter:
         self.waiting = [*(other for other in self.waiting if not self._clash(match, other)), match]
 
     def decide(self, frame: int, found: Singles, is_still: Callable[[int], bool]) -> list[Match]:
-        """The waiting matches that nothing fuller can still overtake. `is_still` asks about a form's parts."""
+        """The waiting matches that nothing fuller can still overtake. `is_still` is asked of a form."""
         due = [m for m in self.waiting if not self._may_be_overtaken(m, frame, found, is_still(m.form))]
         self.waiting = [match for match in self.waiting if match not in due]
         due = [match for match in due if frame - match.end <= LATEST_FRAMES]

@@ -32,6 +32,7 @@ DOUBT = 0.8
 SCORE = 2.7
 LOOSENESS = 1.8
 BREVITY = 0.65
+DISTRUST = 0.3
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Judged(Matcher):
     space: Space
     judge: Judge
     warnings: Singles  # A shelf of what, in the background, comes nearest to being a gesture.
+    scarcity: float
 
     reach: ClassVar[float] = 1.6
 
@@ -55,7 +57,7 @@ class Judged(Matcher):
             viewer, looks, [viewer.look(points) for points in [*strangers, *warnings[:STRANGERS]]]
         )
         shelf = viewer.shelved([viewer.look(p) for p in warnings]) if warnings else judge.shelf[:, :, :0]
-        return cls(templates, material.space, judge, shelf), spreads
+        return cls(templates, material.space, judge, shelf, material.group.scarcity), spreads
 
     @cached_property
     def viewer(self) -> Viewer:
@@ -90,9 +92,9 @@ class Judged(Matcher):
     def _doubt(self, score: float, frames: int) -> float:
         """Less for a high score, for a long match, and for a performer whose own takes vary."""
         brevity = 30 / min(max(frames, 10), 90)
-        return exp(
-            DOUBT - SCORE * min(score, 1.0) - LOOSENESS * log(self.judge.looseness) + BREVITY * log(brevity)
-        )
+        judged = DOUBT - SCORE * min(score, 1.0) - LOOSENESS * log(self.judge.looseness)
+        # With few gestures, the judge has had little to learn from.
+        return exp(judged * (1 - DISTRUST * self.scarcity) + BREVITY * log(brevity))
 
 
 class Auto(BuiltIn):

@@ -71,7 +71,7 @@ class Spotter(Listener):
         assert self._latest is not None
         now, threshold = self._latest[number].tolist(), self._thresholds[number]
         if now[DISTANCE] < threshold:
-            return Meter(similarity(now[DISTANCE] / threshold), 1.0)
+            return Meter(similarity(now[DISTANCE] / threshold), 1.0 if now[PROGRESS] > 0.9 else now[PROGRESS])
         # The first moments of a gesture match almost anything, so they count for little.
         fit = similarity(now[PART_DISTANCE] / threshold)
         return Meter(fit * min(1.0, 2 * now[PROGRESS]), now[PROGRESS] * (fit > 0.3))

@@ -38,7 +38,11 @@ class Material:
 
     @classmethod
     def of(cls, syllabus: Syllabus, group: Group) -> Material:
-        return cls(group, Space.learnt(group.signals, [*group.clips, *group.outsiders]), syllabus.background)
+        return cls(
+            group,
+            Space.learnt(group.signals, [*group.clips, *group.outsiders], group.scarcity),
+            syllabus.background,
+        )
 
     @cached_property
     def points(self) -> list[list[Points]]:

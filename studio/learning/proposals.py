@@ -14,7 +14,7 @@ from studio.sdk.models import Gesture, Lesson
 
 READINESS = 0.4  # A proposal is quicker to turn down than a missed one is to mark.
 MOST_CONSIDERED = 16
-ALIKE = 0.35
+ALIKE = 0.55
 
 
 def propose_repetitions(take: Take, start_s: float, end_s: float) -> list[Range]:
@@ -38,7 +38,9 @@ def repeated_lately(take: Take) -> list[Range]:
     syllabus = Syllabus.of(_lesson(take, [take.between(*part) for part in ranges]))
     points = Material.of(syllabus, syllabus.groups[0]).core_points(0)
     apart = distances_between([template(own) for own in points], points)
-    alike = (np.maximum(apart, apart.T) < ALIKE) | np.eye(len(ranges), dtype=bool)
+    apart = np.maximum(apart, apart.T) + np.diag(np.full(len(ranges), np.inf))
+    # How alike repetitions are depends on the sensor, and the closest pair shows it.
+    alike = (apart < min(ALIKE, 2 * apart.min() + 0.08)) | np.eye(len(ranges), dtype=bool)
     chosen = max(reversed(range(len(ranges))), key=lambda at: alike[at].sum())
     return [part for part, like in zip(ranges, alike[chosen], strict=True) if like]
 

@@ -25,6 +25,7 @@ MOTION_SOFTENING = 0.37
 SOFT = 0.1
 FLAT = 0.15  # Of the variance of all takes, that lies within each.
 NOISE_MARGIN = 5
+UNSEEN = 2.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ class Block:
     activity: float  # Near 0 if the takes hardly use this family.
 
     @classmethod
-    def learnt(cls, family: Family, columns: Ints, frames: Floats, only_noise: bool) -> Block:
+    def learnt(
+        cls, family: Family, columns: Ints, frames: Floats, only_noise: bool, scarcity: float
+    ) -> Block:
         own = frames[:, columns]
         known = np.isfinite(own)
         centre = np.where(known, own, 0).sum(0) / np.maximum(known.sum(0), 1) * family.is_pose
@@ -74,7 +77,9 @@ class Block:
         gains = (np.append(powers, 0) / (powers[0] or 1) + 0.01) ** -WHITENING
         if family is Family.EFFORT:
             axes, gains = np.eye(len(columns)), np.ones(len(columns) + 1)
-        gains /= np.sqrt((powers * gains[:-1] ** 2).sum() + idle * gains[0] ** 2) or 1
+        # A few gestures show few of the poses that there are, and would make any other seem remote.
+        unseen = scarcity * (family.is_pose and family is not Family.EFFORT) * UNSEEN * (power + 2 * idle)
+        gains /= np.sqrt((powers * gains[:-1] ** 2).sum() + (idle + unseen) * gains[0] ** 2) or 1
         return cls(family, columns, centre, axes, gains[: axes.shape[1] + 1], power / (power + idle or 1))
 
 
@@ -85,16 +90,18 @@ class Space:
     witnesses: Ints  # The first and last column of each stream: it is silent if all between are NaN.
 
     @classmethod
-    def learnt(cls, signals: Sequence[PlacedSignal], clips: Sequence[Floats]) -> Space:
+    def learnt(cls, signals: Sequence[PlacedSignal], clips: Sequence[Floats], scarcity: float) -> Space:
         frames = np.concatenate(clips)
         members: dict[tuple[Family, int], list[int]] = {}
         for number, signal in enumerate(signals):
             own = members.setdefault((signal.family, number if signal.family is Family.EFFORT else 0), [])
             own += range(signal.columns.start, signal.columns.stop)
         # Plain values have no unit by which to tell noise from movement, so the takes must tell it.
-        flat = (levels := members.get((Family.LEVEL, 0))) is not None and _are_flat([c[:, levels] for c in clips])
+        flat = (levels := members.get((Family.LEVEL, 0))) is not None and _are_flat(
+            [c[:, levels] for c in clips]
+        )
         blocks = tuple(
-            Block.learnt(family, np.array(own), frames, flat and family is Family.LEVEL_CHANGE)
+            Block.learnt(family, np.array(own), frames, flat and family is Family.LEVEL_CHANGE, scarcity)
             for (family, _), own in members.items()
         )
         # A gyroscope's unit is unknown, so the accelerometer beside it tells whether it is idle.

@@ -20,6 +20,7 @@ from studio.sdk.models import Gesture, Lesson
 T = TypeVar("T")
 
 MOST_OUTSIDERS = 24
+PLENTY = 8  # Gestures.
 MOST_TAKES = 24  # Of one gesture, spread over all that it has. More add cost, and hardly any accuracy.
 
 
@@ -39,6 +40,7 @@ class Group:
     signals: tuple[PlacedSignal, ...]
     forms: tuple[Form, ...]
     outsiders: tuple[Floats, ...]  # Clips of other groups, which show what else these signals do.
+    scarcity: float  # 1 if the lesson has one gesture, and 0 if it has plenty.
 
     @property
     def clips(self) -> list[Floats]:
@@ -65,12 +67,12 @@ class Syllabus:
         for gesture, parts, takes in ways:
             form = Form(gesture, tuple(takes), tuple(features.of_take(take) for take in takes))
             forms.setdefault(_signals_for(features, parts, takes), []).append(form)
-        groups = []
+        groups, scarcity = [], (max(0, PLENTY - len(lesson.gestures)) / (PLENTY - 1)) ** 2
         for numbers, own in forms.items():
             signals = tuple(features.signals[number] for number in numbers)
             clips = [clip for key in forms if key != numbers for form in forms[key] for clip in form.clips]
             seen = [clip for clip in clips if all(np.isfinite(clip[:, s.columns]).any() for s in signals)]
-            groups.append(Group(signals, tuple(own), tuple(spread_over(seen, MOST_OUTSIDERS))))
+            groups.append(Group(signals, tuple(own), tuple(spread_over(seen, MOST_OUTSIDERS)), scarcity))
         background = (features.follow().feed(features.tracks_of(take)).values for take in lesson.background)
         return cls(features, tuple(groups), tuple(frames for frames in background if len(frames)))
 

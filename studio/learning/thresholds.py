@@ -10,6 +10,7 @@ from gesture_db.takes import Floats
 from studio.learning.arrays import Singles
 from studio.learning.matcher import Matcher, Material
 from studio.learning.sweep import DISTANCE
+from studio.motion.signals import Family
 
 DECOY_FRAMES = 1800
 DECOY_WINDOWS = 12
@@ -69,9 +70,20 @@ def scraps(material: Material, random: np.random.Generator) -> Iterator[Floats]:
     backwards = np.ones(clips[0].shape[1])
     for signal in material.group.signals:
         backwards[signal.columns] = 1 if signal.family.is_pose else -1
+    strange = random.spawn(1)[0]
     while True:
         clip = clips[random.integers(len(clips))]
         length = min(len(clip), 45, max(2, round(len(clip) * random.uniform(0.15, 0.35))))
         start = random.integers(len(clip) - length + 1)
         scrap = clip[start : start + length]
-        yield scrap[::-1] * backwards if random.random() < 0.5 else scrap
+        scrap = scrap[::-1] * backwards if random.random() < 0.5 else scrap
+        yield _foreign(scrap, material, strange) if strange.random() < material.group.scarcity else scrap
+
+
+def _foreign(scrap: Floats, material: Material, random: np.random.Generator) -> Floats:
+    """As lively, but with other joints in other directions. Scraps of one gesture are too like it."""
+    scrap = scrap.copy()
+    for block in (block for block in material.space.blocks if block.family is not Family.EFFORT):
+        own = random.permutation(scrap[:, block.columns] - block.centre, axis=1)
+        scrap[:, block.columns] = block.centre + own * random.choice((-1, 1), len(block.columns))
+    return scrap

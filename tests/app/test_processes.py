@@ -1,0 +1,51 @@
+"""The engine and the workers, each in a process of its own."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from gesture_db.tables import write_takes
+from studio import StudioError
+from studio.app import analysis
+from studio.app.engine_client import Died, EngineClient
+from studio.app.worker import Worker
+from studio.testing.drawings import performance
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_cues_leave_under_a_frozen_window_and_after_the_engine_is_killed(project, show, tmp_path):
+    project.train()
+    (file,) = write_takes([performance(["circle"], rest_s=0.6)], tmp_path / "rehearsal.csv")
+    with EngineClient(project.path) as engine:
+        engine.set_destinations([show.url])
+        engine.arm(True)
+        engine.wait(engine.add_sensor(f"replay:{file}"))
+        eventually(lambda: show.labels == ["circle"])
+        os.kill(engine.pid, signal.SIGTERM)
+        eventually(lambda: show.labels == ["circle"] * 2)
+        assert any(isinstance(event, Died) and event.restarting for event in engine.poll())
+
+
+def test_a_project_that_is_new_to_this_machine_is_not_armed(project):
+    with EngineClient(project.path) as engine:
+        engine.wait(engine.load_model())
+        assert (engine.status.armed, engine.status.sensors) == (False, ())
+
+
+def test_a_worker_passes_on_a_problem_and_goes_on(project, tmp_path):
+    worker = Worker()
+    try:
+        with pytest.raises(StudioError, match="There is no file"):
+            worker.call(analysis.read_files, [tmp_path / "absent.csv"])
+        worker.call(analysis.train, project.path)
+    finally:
+        worker.close()
+    assert project.library.model_file.exists()

@@ -1,0 +1,45 @@
+import signal
+import subprocess
+import time
+
+import pytest
+from pythonosc.udp_client import SimpleUDPClient
+
+from gesture_db.tables import write_takes
+from studio.testing.drawings import performance
+from tests.helpers import COMMAND, fingerprints, free_port, run
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_rows_over_osc_become_cues_over_osc(project, show, stop):
+    port, before = free_port(), fingerprints(project.path)
+    arguments = ["run", project.path, "--sensor", f"osc://127.0.0.1:{port}", "--send", show.url]
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline().startswith("ready")
+            sender = SimpleUDPClient("127.0.0.1", port)
+            sender.send_message("/other", "stray")
+            for row in performance(["zigzag"]).tracks[0].values.tolist():
+                sender.send_message("/wek/inputs", row)
+                time.sleep(1 / 60)
+            assert process.stdout.readline().startswith("zigzag")
+        finally:
+            process.send_signal(stop)
+    assert process.returncode == 0
+    ((address, label, similarity),) = show.heard
+    assert (address, label) == ("/gesture", "zigzag")
+    assert 0.5 < similarity <= 1
+    assert fingerprints(project.path) == before
+
+
+def test_a_replay_ends_by_itself(project, show, tmp_path):
+    (file,) = write_takes([performance(["circle"], rest_s=0.6)], tmp_path / "rehearsal.csv")
+    run("run", project.path, "--sensor", f"replay:{file}", "--send", show.url, check=True)
+    assert show.labels == ["circle"]
+
+
+def test_a_busy_port_is_named(project, show):
+    ended = run("run", project.path, "--sensor", show.url)
+    assert (ended.returncode, ended.stdout) == (1, "")
+    assert f"Port {show.port} on 127.0.0.1 is in use" in ended.stderr
+    assert "Traceback" not in ended.stderr

@@ -1,0 +1,72 @@
+"""Small things that many tests need."""
+
+import hashlib
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from pythonosc.osc_message import OscMessage
+
+from studio.testing.drawings import SHAPES, drawn
+
+ROOT = Path(__file__).resolve().parents[1]
+COMMAND = (sys.executable, "-P", "-m", "studio")
+
+
+def drawings(count=3, shapes=SHAPES):
+    return [drawn(shape, seed) for shape in shapes for seed in range(count)]
+
+
+def run(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+
+
+def fingerprints(folder):
+    """Of every file, to show that nothing changed."""
+    files = (file for file in Path(folder).rglob("*") if file.is_file() and file.name != ".lock")
+    return {file: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
+
+
+def assert_same_takes(ours, theirs):
+    assert [(take.subject, take.label) for take in ours] == [(take.subject, take.label) for take in theirs]
+    for one, other in zip(ours, theirs, strict=True):
+        for track, twin in zip(one.tracks, other.tracks, strict=True):
+            assert [(c.name, c.kind) for c in track.stream.channels] == [
+                (c.name, c.kind) for c in twin.stream.channels
+            ]
+            np.testing.assert_allclose(track.times_s, twin.times_s, rtol=1e-12)
+            np.testing.assert_allclose(track.values, twin.values, rtol=1e-12)
+
+
+class ShowSoftware:
+    """It listens on loopback."""
+
+    def __init__(self):
+        self.socket = socket.socket(type=socket.SOCK_DGRAM)
+        self.socket.bind(("127.0.0.1", 0))
+        self.socket.setblocking(False)
+        self.port = self.socket.getsockname()[1]
+        self.url = f"osc://127.0.0.1:{self.port}"
+        self._heard = []
+
+    @property
+    def heard(self):
+        """Each message so far, as its address and arguments."""
+        try:
+            while True:
+                message = OscMessage(self.socket.recv(65535))
+                self._heard.append((message.address, *message.params))
+        except BlockingIOError:
+            return self._heard
+
+    @property
+    def labels(self):
+        return [message[1] for message in self.heard if message[0] == "/gesture"]
+
+
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        return udp.getsockname()[1]

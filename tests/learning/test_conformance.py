@@ -1,0 +1,30 @@
+from functools import cache
+
+import pytest
+
+from studio.learning.dtw import Dtw
+from studio.sdk.discovery import load_plugin, plugin_names
+from studio.testing import check_recogniser
+from studio.testing.recognisers import RECOGNISER_CHECKS, Trial
+
+
+@cache
+def trial(model):
+    return Trial(load_plugin("model", model)())
+
+
+@pytest.mark.parametrize("check", RECOGNISER_CHECKS, ids=lambda check: check.__name__)
+@pytest.mark.parametrize("model", plugin_names("model"))
+def test_every_built_in_passes(model, check):
+    check(trial(model))
+
+
+def test_a_model_that_saves_badly_fails():
+    class Forgetful(Dtw):
+        def load(self, arrays):
+            return super().load(
+                {name: 2 * own if name.endswith("thresholds") else own for name, own in arrays.items()}
+            )
+
+    with pytest.raises(AssertionError, match="Saving changed"):
+        check_recogniser(Forgetful())

@@ -1,0 +1,84 @@
+"""What an author is told, and how takes are found for them."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from studio.learning.auto import Auto
+from studio.learning.explanation import explain
+from studio.learning.feedback import review
+from studio.learning.proposals import propose_repetitions, repeated_lately
+from studio.sdk.jobs import Job
+from studio.testing.drawings import drawn, performance
+from tests import recordings
+from tests import variations as vary
+from tests.helpers import drawings
+
+MIXED = ("circle", "zigzag", "circle", "square", "circle", "zigzag")
+
+
+def reviewed(takes):
+    return review(vary.lesson_of([replace(take, id=str(n)) for n, take in enumerate(takes)]), Job())
+
+
+def test_a_stray_take_is_flagged():
+    found = reviewed([*drawings(), replace(drawn("zigzag", 8), label="circle")])
+    assert found.odd == {"9"}
+    assert found.similarities["9"] < 0.5 < found.similarities["0"]
+
+
+def test_only_gestures_that_are_alike_are_said_to_be_confused():
+    twins = [replace(drawn("circle", seed), label="ring") for seed in (5, 6, 7)]
+    assert [pair[:2] for pair in reviewed([*drawings(), *twins]).confusions] == [("circle", "ring")]
+
+
+def test_progress_rises_as_a_gesture_unfolds():
+    listener, (track,) = (
+        Auto().train(vary.lesson_of(drawings()), Job()).listen(),
+        performance(["square"]).tracks,
+    )
+    progress = []
+    for start_s, end_s in ((0, 1.3), (1.301, 1.6), (1.601, 1.9)):
+        listener.feed(track.between(start_s, end_s))
+        progress.append(listener.meters()["square"].progress)
+    assert 0 < progress[0] < progress[1] < progress[2] < 1
+
+
+@pytest.mark.parametrize(
+    ("attempt", "words"),
+    [
+        (performance(["circle"]), "fires"),
+        (vary.with_values(performance(["circle"]), lambda values: values / 30), "much less movement"),
+        (vary.at_rest_around(performance(["circle"]).between(0, 1.65)), "stopped or went another way"),
+        (
+            vary.with_values(performance(["circle"]), lambda values: values[::-1]),
+            "differently|more like|another way",
+        ),
+    ],
+)
+def test_a_miss_is_explained(attempt, words):
+    lesson = vary.lesson_of(drawings())
+    assert re.search(words, explain(Auto().train(lesson, Job()), lesson, attempt, "circle").sentence)
+
+
+def middles(ranges):
+    """Which of the performance's drawings each range lies on."""
+    return [round((np.mean(own) - 1.65) / 2.3) for own in ranges]
+
+
+def test_one_marked_repetition_finds_the_others():
+    assert middles(propose_repetitions(performance(MIXED), 0.9, 2.5)) == [0, 2, 4]
+
+
+def test_what_was_repeated_most_is_what_is_kept():
+    assert middles(repeated_lately(performance(MIXED))) == [0, 2, 4]
+
+
+def test_real_repetitions_are_proposed():
+    take, truth = recordings.session("mouse-machete")
+    first, *others = [span for span in truth if span.label == "five_point_star" and not span.ignore]
+    found = propose_repetitions(take, first.start, first.end)
+    assert all(any(span.start < np.mean(own) < span.end for own in found) for span in others)
+    assert len(found) <= len(others) + 2
