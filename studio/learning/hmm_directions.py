@@ -26,6 +26,7 @@ from studio.sdk.jobs import Job
 
 CODES, STILL_CODE = 9, 8
 STILL = 0.3  # Of the usual speed of its family's busiest joint.
+LEVEL = 0.3  # Of its speed. Moving along one axis, a joint would otherwise flicker on the others.
 SMOOTHING = 0.3  # Each state keeps this share for codes that its takes happened not to have.
 _ABSENT = -1
 _POSE_OF = {Family.LIMB_MOTION: Family.LIMB_POSE, Family.FINGER_MOTION: Family.HAND_SHAPE}
@@ -61,7 +62,8 @@ class Coder:
     def codes(self, frames: Floats) -> Singles:
         """(frames, joints * CODES), with a 1 for each joint's code."""
         motion = _picked(frames, self.motions, 0) - self.centres
-        codes = (motion * _picked(frames, self.poses, 1) > 0) @ [1, 2, 4]
+        speeds = np.sqrt((motion**2).sum(2, keepdims=True))
+        codes = (motion * np.sign(_picked(frames, self.poses, 1)) > LEVEL * speeds) @ [1, 2, 4]
         codes[(motion**2).sum(2) <= self.floors] = STILL_CODE
         return np.eye(CODES, dtype=np.float32)[codes].reshape(len(frames), -1)
 

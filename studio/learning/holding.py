@@ -17,6 +17,7 @@ RELEASE_FRAMES = 10
 RELEASE_STRAIN = 2.2
 RESTLESS = 0.5  # What moving adds to the distance from a pose.
 RIVALRY = 0.7  # A pose must be this much nearer than any that is only passed through or rested in.
+TURN_EVIDENCE, TURN_LEARNING = 5, 0.003
 
 
 class HoldTracker:
@@ -25,6 +26,7 @@ class HoldTracker:
     def __init__(self, holds: Holds, space: Space) -> None:
         self._holds, self._space, self._filters = holds, space, Filters()
         self._state = np.array([NONE, NONE, 0, 0])
+        self._misfits = np.zeros(len(holds.costs))  # Of each turn of the armband, lately.
         self.strains = np.full(len(holds.radii), np.inf)
 
     def progress(self, form: int) -> float:
@@ -45,26 +47,46 @@ class HoldTracker:
         holds = self._holds
         poses, speeds = steadied(self._space, points, self._filters)
         return _strains(
-            poses.astype(np.float32), speeds, holds.across, holds.costs, holds.owners, holds.radii
+            poses.astype(np.float32),
+            speeds,
+            holds.across,
+            holds.costs,
+            holds.owners,
+            holds.radii,
+            self._misfits,
         )
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "nsz", "arcp"}, error_model="numpy")
 def _strains(
-    poses: Singles, speeds: Floats, known: Singles, costs: Singles, owners: Ints, radii: Floats
+    poses: Singles,
+    speeds: Floats,
+    known: Singles,
+    costs: Singles,
+    owners: Ints,
+    radii: Floats,
+    misfits: Floats,
 ) -> tuple[Ints, Floats]:
     """The nearest form in each frame, and every form's strain."""
     leaders, strains = np.empty(len(poses), np.int64), np.empty((len(poses), len(radii)))
-    apart, nearest = np.empty_like(costs), np.empty(len(radii) + 1)
+    apart, nearest = np.empty(len(owners), np.float32), np.empty(len(radii) + 1)
+    by_turn = apart.reshape(len(costs), -1)
     for frame in range(len(poses)):
-        apart[:] = costs
+        apart[:] = 0
         for axis in range(len(known)):
             for pose in range(len(apart)):
                 apart[pose] += (poses[frame, axis] - known[axis, pose]) ** 2
         nearest[:] = np.inf
+        doubts = costs + TURN_EVIDENCE * misfits
+        doubts -= doubts.min()
         for pose in range(len(apart)):
-            if apart[pose] < nearest[owners[pose]]:
-                nearest[owners[pose]] = apart[pose]
+            distance = apart[pose] + doubts[pose // by_turn.shape[1]]
+            if distance < nearest[owners[pose]]:
+                nearest[owners[pose]] = distance
+        # One contraction could be another with the armband turned, but a run of them tells how it sits.
+        if len(costs) > 1 and nearest[:-1].min() < nearest[NONE]:
+            for turn in range(len(costs)):
+                misfits[turn] += TURN_LEARNING * (by_turn[turn].min() - misfits[turn])
         for form in range(len(radii)):
             strain = (nearest[form] + RESTLESS * speeds[frame] ** 2) / radii[form]
             strain = max(strain, nearest[form] / (RIVALRY * nearest[NONE]))

@@ -34,7 +34,7 @@ RADIUS = 0.3  # Of the distance to other poses.
 @dataclass(frozen=True)
 class Holds:
     poses: Singles  # (poses, axes)
-    costs: Singles  # Added to the distance to each, for an armband that is turned.
+    costs: Singles  # Of each way that an armband may be turned. The poses are repeated for each.
     owners: Ints  # Each pose's form, or NONE for one that is passed through or rested in.
     radii: Floats  # By form; 0 for a move.
 
@@ -144,7 +144,7 @@ def _turned(space: Space, poses: Floats) -> tuple[Floats, Floats]:
                 copies.append(poses.copy())
                 copies[-1][:, axes] = ((poses[:, axes] / scale + block.centre) @ turn - block.centre) * scale
                 costs.append(cost * scale**2)
-    return np.concatenate(copies), np.repeat(costs, len(poses))
+    return np.concatenate(copies), np.array(costs)
 
 
 @njit(cache=True, nogil=True)

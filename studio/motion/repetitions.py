@@ -11,6 +11,7 @@ from studio.motion.strength import bridged, strength_and_clarity
 
 LEAST_CLARITY = 3.5  # Below this, a recording is all noise or all movement.
 STIRRING, MOVING = 0.1, 0.35  # Shares of the way from the quietest strength to the liveliest.
+CREEPING, CREEP_S = 0.22, 0.25  # Slow drifting back to the start is a rest, away from anything livelier.
 RESTS_S = (0.5, 0.3, 0.15)  # A shorter pause lies within a gesture. The later ones are for finding enough.
 SLIGHT = 0.15  # A burst with less than this share of the largest one's movement is a fidget.
 HELD_S = 1.5  # Staying away from the starting pose for this long means that the pose is the gesture.
@@ -48,7 +49,10 @@ def _combined(tracks: list[Chunk]) -> tuple[Floats, Floats]:
 
 def _bursts(times_s: Floats, strength: Floats, rest_s: float) -> list[tuple[Range, float]]:
     """Each with its amount of movement."""
-    stirring = np.flatnonzero(strength > STIRRING)
+    lively_s = np.concatenate([[-np.inf], times_s[strength > CREEPING], [np.inf]])
+    after = np.searchsorted(lively_s, times_s)
+    near = np.minimum(lively_s[after] - times_s, times_s - lively_s[after - 1]) < CREEP_S
+    stirring = np.flatnonzero((strength > STIRRING) & near)
     runs = np.split(stirring, np.flatnonzero(np.diff(times_s[stirring]) > rest_s) + 1)
     runs = [run for run in runs if len(run) > 2 and strength[run].max() > MOVING]
     amounts = [float(strength[run].sum()) for run in runs]

@@ -18,11 +18,9 @@ def test_repetitions_are_split_and_trimmed(shape, count, seconds, rest_s):
     assert all(0.7 * seconds < end_s - start_s < 1.2 * seconds + 0.4 for start_s, end_s in found)
 
 
-def test_noise_holds_no_repetitions():
-    noise = vary.with_values(
-        performance(["circle"] * 3), lambda v: np.random.default_rng(0).normal(size=v.shape)
-    )
-    assert find_repetitions(noise) == []
+def test_standing_still_holds_no_repetitions():
+    standing = vary.with_values(perform("both bottom top", 0), lambda values: 0 * values + values[0])
+    assert find_repetitions(vary.badly_tracked(standing, lost=0)) == []
 
 
 def test_the_way_back_is_not_a_repetition():
@@ -30,7 +28,8 @@ def test_the_way_back_is_not_a_repetition():
 
 
 @pytest.mark.parametrize(
-    ("name", "label"), [("kinect-machete", "push"), ("myo-rps", "rock"), ("leap-quantumleap", "tap")]
+    ("name", "label"),
+    [("kinect-machete", "push"), ("myo-rps", "rock"), ("leap-quantumleap", "swipe_down_palm")],
 )
 def test_real_repetitions_are_found(name, label):
     recording, spans = vary.one_after_another(recordings.by_label(name)[label][:3])

@@ -49,7 +49,7 @@ class Driver:
         QTimer.singleShot(round(1000 * seconds), Qt.TimerType.PreciseTimer, loop.quit)
         loop.exec()
 
-    def until(self, condition, seconds=90):
+    def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not (result := condition()):
             assert time.monotonic() < deadline, f"It never happened. The window says: {self.text()}"
@@ -120,9 +120,9 @@ class Driver:
         timeline = self.find("Timeline")
         self.drag(timeline, [(x, y) for x in np.linspace(timeline.x_of(from_s), timeline.x_of(to_s), 6)])
 
-    def press(self, keys):
+    def press(self, keys, rest_s=0.05):
         QTest.keySequence(self._focused_window(), QKeySequence(keys))
-        self.rest(0.05)
+        self.rest(rest_s)
 
     def type(self, text):
         QTest.keyClicks(QApplication.focusWidget(), text)

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+from PyQt6.QtCore import QPoint
+
+from studio.app.workspace.learning import Stage
+from tests import recordings
+from tests import variations as vary
+
+
+def test_the_odd_take_is_flagged_with_an_offer_to_edit_it(launch, project_of):
+    takes = recordings.by_label("kinect-machete")
+    user = launch(
+        project_of([*takes["push"][:3], replace(takes["duck"][0], label="push"), *takes["golf_swing"]])
+    )
+    user.click("Learn")
+    user.sees("Take 4 is unlike the others")
+    user.click("Edit it")
+    user.find("Timeline")
+    assert user.desk.take is user.desk.shown_takes[3]
+    user.click("Mute")
+    user.click("Learn")
+    user.settle()
+    assert "unlike" not in user.text()
+
+
+def test_long_training_can_be_cancelled_and_the_old_model_plays_on(launch, project):
+    user = launch(project)
+    user.click("Learn")
+    user.find("Model").setFocus()
+    user.press("R")
+    user.until(lambda: user.find("Learning").value() > 0)
+    user.click("Stop learning")
+    assert (user.desk.settings.model, user.work.learning.stage) == ("rnn", Stage.CANCELLED)
+    assert len(user.work.live.status.labels) == 3
+    user.click("Undo")
+    user.sees("Up to date")
+
+
+def test_models_are_compared(launch, project_of):
+    user = launch(project_of([take for own in recordings.by_label("myo-rps").values() for take in own[:2]]))
+    user.click("Learn")
+    user.click("Compare models")
+    user.until(lambda: user.work.learning.scores, 240)
+    user.click_row("Models compared", 2)
+    assert len(user.find("Models compared").keys) == 5
+    assert "rock" in user.find("Which gesture was taken for which").accessibleDescription()
+
+
+def test_a_recognition_is_kept_or_marked_wrong(launch, replay, project_of):
+    user = launch(project_of("kinect-precog"))
+    user.click("Perform")
+    takes, entries = len(user.desk.takes), user.work.recognitions.entries
+    replay(user, recordings.session("kinect-precog")[0].between(0, 6))
+    user.until(lambda: len(entries) > 1 and not user.work.live.is_sensing)
+    assert entries[0].detection.label in user.text()
+    user.click("Keep as a take")
+    user.sees("✓ Kept as a take")
+    user.click("That was wrong")
+    user.choose("It was no gesture")
+    user.sees("✓ Learnt as no gesture")
+    assert (len(user.desk.takes), len(user.desk.takes_of["background"])) == (takes + 2, 1)
+    user.click("Logs", QPoint(140, 12))
+    assert "hip_center.x" in user.find("Raw data").toPlainText()
+
+
+def test_why_it_did_not_fire_and_sensitivity(launch, replay, project_of):
+    takes = recordings.by_label("kinect-machete")
+    user = launch(project_of([*takes["kick_left"][:3], *takes["duck"][:3]]))
+    user.click("Perform")
+    replay(user, vary.at_rest_around(takes["duck"][4]))
+    user.until(lambda: not user.work.live.is_sensing)
+    user.click("Why didn't it fire?")
+    user.sees(user.until(lambda: user.work.recognitions.reason).sentence)
+    assert user.find("Your attempt (solid), and your take (dashed)").scene.ghost.label == "kick_left"
+    user.click("Close")
+    user.click("Sensitivity", QPoint(110, 8))
+    user.until(lambda: user.desk.gesture.sensitivity > 0)

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from PyQt6.QtCore import QPoint
+
+from studio.app.take_commands import range_of
+from studio.app.workspace.video import Filmer
+from studio.sdk.sensors import Picture
+from tests import recordings
+from tests import variations as vary
+
+
+def rows(user):
+    """Of the selected take, as it is saved."""
+    user.settle()
+    return len(user.desk.library.load([user.desk.take])[0].tracks[-1])
+
+
+@pytest.mark.parametrize("name", ["kinect-machete", "leap-sfinge", "myo-rps"])
+def test_trim_delete_split_and_mute_and_undo_them_all(launch, project_of, name):
+    user = launch(project_of(name))
+    user.click("Edit")
+    original, counts = user.desk.take, [rows(user)]
+    at = np.linspace(*range_of(original), 11)
+    user.drag_timeline(at[0], at[1])
+    counts.append(rows(user))
+    user.drag_timeline(at[3], at[4])
+    user.click("Delete frames")
+    counts.append(rows(user))
+    user.drag_timeline(at[5], at[7], y=10)  # The ruler scrubs.
+    assert user.work.editor.playhead_s == pytest.approx(at[7], abs=0.02)
+    user.press("Right")
+    user.press("Del")
+    counts.append(rows(user))
+    user.press("Right")
+    user.press("Right")
+    user.press("S")
+    counts.append(rows(user))
+    assert (np.diff(counts) < 0).all()
+    user.click("Mute")
+    user.settle()
+    assert [take.muted for take in user.desk.shown_takes] == [True, False, False, False]
+    for _ in range(5):
+        user.press("Ctrl+Z")
+    assert (rows(user), len(user.desk.shown_takes), user.desk.take.muted) == (counts[0], 3, False)
+    user.click("Redo")
+    assert rows(user) == counts[1]
+
+
+def test_bad_frames_go_in_one_click_and_the_previews_show_it(launch, project_of):
+    take = recordings.by_label("kinect-machete")["push"][0]
+    user = launch(project_of([vary.with_glitches(take)]))
+    user.click("Edit")
+    user.click("Remove bad frames")
+    assert rows(user) == len(take.tracks[0]) - 4
+    assert not user.in_sight("Remove bad frames")
+    user.click(
+        timeline := user.find("Timeline"), QPoint(round(timeline.x_of(take.tracks[0].times_s[11])), 70)
+    )
+    assert (user.find("Original").scene.remark, user.find("Edited").scene.remark) == ("", "Deleted")
+    user.click("Restore")
+    assert rows(user) == len(take.tracks[0]) - 1
+
+
+def test_one_marked_repetition_proposes_the_rest(launch, project_of):
+    takes = recordings.by_label("kinect-machete")
+    recording, spans = vary.one_after_another([takes["push"][0], takes["duck"][0], *takes["push"][1:4]])
+    user = launch(project_of([recording]))
+    user.click("Edit")
+    user.drag_timeline(*spans[0])
+    user.click("Find the rest")
+    user.until(lambda: len(user.work.editor.proposals) == 4)
+    user.click(timeline := user.find("Timeline"), QPoint(round(timeline.x_of(np.mean(spans[4]))), 70))
+    user.click("Keep the proposed takes")
+    user.sees("Kept 3 takes")
+    middles = [np.mean(range_of(take)) for take in user.desk.shown_takes]
+    assert middles == pytest.approx([np.mean(spans[number]) for number in (0, 2, 3)], abs=0.5)
+
+
+def test_play_loop_zoom_and_turn(launch, project_of):
+    user = launch(project_of("leap-sfinge"))
+    user.click("Edit")
+    editor, timeline, view = user.work.editor, user.find("Timeline"), user.find("Original")
+    user.press("Space")
+    user.until(lambda: editor.playhead_s > 1)
+    user.until(lambda: editor.playhead_s < 0.9)
+    user.click("Loop")
+    user.until(lambda: not editor.playing)
+    width_s = np.ptp(timeline.shown)
+    user.click("Zoom in")
+    assert np.ptp(timeline.shown) < 0.7 * width_s
+    before = view.grab().toImage()
+    user.drag(view, [(50, 50), (90, 60), (140, 70)])
+    assert view.grab().toImage() != before
+
+
+def test_video_plays_in_step(launch, project):
+    user = launch(project)
+    user.click_row("Gestures", 1)
+    filmer = Filmer(project.path, user.desk.tasks)
+    for time_s, red in ((100.0, 0), (100.5, 120), (101.0, 250)):
+        joints = {"shoulder_left": (5, 5), "elbow_left": (9, 20)}
+        filmer.add(Picture(time_s, np.full((48, 64, 3), (red, 0, 0), np.uint8), joints, "camera"))
+    filmer.save(user.desk.take.span.recording, 100, 101, 100)
+    user.settle()
+    user.click_row("Gestures", 0)
+    user.click("Edit")
+    for at_s, red in ((0.5, 120), (1.0, 250)):
+        user.drag_timeline(0.3, at_s, y=10)
+        view = user.find("Edited")
+        assert view.grab().toImage().pixelColor(
+            view.width() // 4, view.height() * 2 // 3
+        ).red() == pytest.approx(red, abs=4)
