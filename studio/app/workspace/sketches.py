@@ -74,7 +74,7 @@ def _means(values: Floats) -> Floats:
     return np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Drawings:
     focus: Focus | None = None
     lines: dict[str, Floats] = field(default_factory=dict)  # By take id.

@@ -39,9 +39,11 @@ class EditPage(QStackedWidget):
         self.addWidget(
             frame(column((previews, 5), self._transport(), (self._timeline, 3), self._tools(), gap=6))
         )
-        self.setFocusProxy(self._timeline)
         context.watch(self, Topic.EDITOR | Topic.SELECTION, self._show_take)
         context.watch(self, Topic.PLAYHEAD | Topic.EDITOR | Topic.SELECTION, self._show_moment)
+
+    def focusInEvent(self, event: object) -> None:
+        self._timeline.setFocus()
 
     def _transport(self) -> QBoxLayout:
         editor = self._editor

@@ -66,10 +66,12 @@ class TeachPage(QWidget):
         controls = row((self._name, 1), self._times, self._record, self._keep, self._dance)
         stage = column((Banner(context, LiveView(context)).over, 1), controls, self._problem)
         self.setLayout(row((stage, 1), self._parts_card(), gap=12))
-        self.setFocusProxy(self._name)
         context.watch(self, Topic.SELECTION, self._show_name)
         context.watch(self, Topic.SELECTION | Topic.SENSORS, self._show_parts)
         context.watch(self, Topic.CAPTURE | Topic.SENSORS, self._show_recording)
+
+    def focusInEvent(self, event: object) -> None:
+        self._name.setFocus()
 
     def new_gesture(self) -> None:
         self._name.clear()
