@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from gesture_db.channels import Kind
@@ -11,8 +13,9 @@ from studio.motion.strength import bridged, strength_and_clarity
 
 LEAST_CLARITY = 3.5  # Below this, a recording is all noise or all movement.
 STIRRING, MOVING = 0.1, 0.35  # Shares of the way from the quietest strength to the liveliest.
-CREEPING, CREEP_S = 0.22, 0.25  # Slow drifting back to the start is a rest, away from anything livelier.
+CREEPING, CREEP_S = 0.3, 0.25  # Slow drifting back to the start is a rest, away from anything livelier.
 RESTS_S = (0.5, 0.3, 0.15)  # A shorter pause lies within a gesture. The later ones are for finding enough.
+LONGEST_HESITATION_S = 1.2
 SLIGHT = 0.15  # A burst with less than this share of the largest one's movement is a fidget.
 HELD_S = 1.5  # Staying away from the starting pose for this long means that the pose is the gesture.
 LONGEST_HOLD_S = 3.0
@@ -30,9 +33,22 @@ def find_repetitions(take: Take, expected: int | None = None) -> list[Range]:
         found = _without_returns(_bursts(times_s, strength, rest_s), tracks)
         if len(found) >= (expected or 0):
             break
-    largest = sorted(found, key=lambda burst: -burst[1])[:expected]
+    largest = sorted(_joined(found, expected or len(found)), key=lambda burst: -burst[1])[:expected]
     ranges = sorted(own for own, _ in largest)
     return [(max(take.start_s, start - MARGIN_S), min(take.end_s, end + MARGIN_S)) for start, end in ranges]
+
+
+def _joined(bursts: list[tuple[Range, float]], expected: int) -> list[tuple[Range, float]]:
+    """While there are too many, a hesitation that is clearly shorter than the rests lies within a gesture."""
+    while len(bursts) > max(expected, 1):
+        gaps_s = [later[0][0] - earlier[0][1] for earlier, later in pairwise(bursts)]
+        rest_s = sorted(gaps_s)[1 - expected] if expected > 1 else np.inf
+        if min(gaps_s) > min(LONGEST_HESITATION_S, 0.7 * rest_s):
+            break
+        at = int(np.argmin(gaps_s))
+        (first, one), (second, other) = bursts[at : at + 2]
+        bursts = [*bursts[:at], ((first[0], second[1]), one + other), *bursts[at + 2 :]]
+    return bursts
 
 
 def _combined(tracks: list[Chunk]) -> tuple[Floats, Floats]:

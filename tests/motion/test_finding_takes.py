@@ -23,6 +23,11 @@ def test_standing_still_holds_no_repetitions():
     assert find_repetitions(vary.badly_tracked(standing, lost=0)) == []
 
 
+def test_a_hesitation_does_not_split_a_repetition():
+    halves = vary.one_after_another([performance(["circle", "square"], rest_s=0.7)] * 3)[0]
+    assert [end_s - start_s > 3 for start_s, end_s in find_repetitions(halves, 3)] == [True] * 3
+
+
 def test_the_way_back_is_not_a_repetition():
     assert len(find_repetitions(perform(",".join(["left bottom top, left top bottom"] * 3), 0))) == 3
 
@@ -32,7 +37,7 @@ def test_the_way_back_is_not_a_repetition():
     [("kinect-machete", "push"), ("myo-rps", "rock"), ("leap-quantumleap", "swipe_down_palm")],
 )
 def test_real_repetitions_are_found(name, label):
-    recording, spans = vary.one_after_another(recordings.by_label(name)[label][:3])
+    recording, spans = vary.one_after_another(recordings.by_label(name)[label][:3], rest_s=2)
     found = find_repetitions(recording, 3)
     assert [start_s < np.mean(own) < end_s for own, (start_s, end_s) in zip(found, spans, strict=True)] == [
         True

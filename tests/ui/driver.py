@@ -86,7 +86,7 @@ class Driver:
         widget = self.find(target) if isinstance(target, str) else target
         self.until(widget.isEnabled, 30)
         self.clicks += 1
-        QTest.mouseClick(*self._route(widget, button, at or widget.rect().center()))
+        QTest.mouseClick(*self.route(widget, button, at or widget.rect().center()))
         self.rest(0.05)
 
     def click_row(self, name, number, button=LEFT):
@@ -104,12 +104,12 @@ class Driver:
 
     def drag(self, widget, points, step_s=0.016):
         points = [QPointF(*point).toPoint() for point in points]
-        QTest.mousePress(*self._route(widget, LEFT, points[0]))
+        QTest.mousePress(*self.route(widget, LEFT, points[0]))
         for point in points[1:]:
-            handle, _, _, at = self._route(widget, LEFT, point)
+            handle, _, _, at = self.route(widget, LEFT, point)
             QTest.mouseMove(handle, at)
             self.rest(step_s)
-        QTest.mouseRelease(*self._route(widget, LEFT, points[-1]))
+        QTest.mouseRelease(*self.route(widget, LEFT, points[-1]))
         self.rest(0.05)
 
     def draw(self, shape, size=90):
@@ -142,7 +142,7 @@ class Driver:
         return (QApplication.activeModalWidget() or self.window).windowHandle()
 
     @staticmethod
-    def _route(widget, button, at: QPoint):
+    def route(widget, button, at: QPoint):
         """Through the window, so that a control that is covered or cut off is missed."""
         top = widget.window()
         return top.windowHandle(), button, NO_KEYS, widget.mapTo(top, at)

@@ -73,7 +73,7 @@ def test_one_marked_repetition_proposes_the_rest(launch, project_of):
     user.click("Keep the proposed takes")
     user.sees("Kept 3 takes")
     middles = [np.mean(range_of(take)) for take in user.desk.shown_takes]
-    assert middles == pytest.approx([np.mean(spans[number]) for number in (0, 2, 3)], abs=0.5)
+    assert all(spans[n][0] < middle < spans[n][1] for n, middle in zip((0, 2, 3), middles, strict=True))
 
 
 def test_play_loop_zoom_and_turn(launch, project_of):

@@ -1,0 +1,135 @@
+"""How quickly the window appears and answers. Usage: xvfb-run python -m benchmarks.window"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from PyQt6.QtCore import QPoint, QTimer
+from PyQt6.QtTest import QTest
+
+import studio
+from gesture_db.takes import Chunk, Take
+from studio.ui.project_view import PAGES
+from tests import recordings
+from tests.ui.driver import LEFT, Driver
+
+_WHEN_DRAWN = """
+import os
+from PyQt6.QtCore import QEvent, QObject, QTimer
+from PyQt6.QtWidgets import QApplication
+
+class Drawn(QObject):
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint:
+            QTimer.singleShot(0, lambda: os._exit(0))
+        return False
+
+def run(*_, real=QApplication.exec):
+    QApplication.instance().installEventFilter(drawn := Drawn())
+    real()
+
+QApplication.exec = run
+"""
+LAUNCHES = {
+    "gesture-studio": "from studio.cli.main import main; main([])",
+    "an empty PyQt6 and pyqtgraph window": "import pyqtgraph as pg; a = pg.mkQApp(); w = pg.plot(); a.exec()",
+}
+
+
+class Stalls:
+    """How long a timer that is due every millisecond is kept waiting."""
+
+    def __init__(self):
+        self._ticks_s, self._timer = [], QTimer()
+        self._timer.timeout.connect(lambda: self._ticks_s.append(time.perf_counter()))
+        self._timer.start(1)
+
+    def longest_ms(self):
+        ticks_s, self._ticks_s = self._ticks_s, [time.perf_counter()]
+        return 1000 * np.diff(ticks_s).max(initial=0)
+
+
+def launching():
+    seconds = {name: [] for name in LAUNCHES}
+    for _ in range(7):
+        for name, code in LAUNCHES.items():
+            began_s = time.perf_counter()
+            subprocess.run([sys.executable, "-c", _WHEN_DRAWN + code], check=True)
+            seconds[name].append(time.perf_counter() - began_s)
+    for name, own in seconds.items():
+        print(f"{name} appears in {median(own):.2f} s")
+
+
+def an_hour():
+    rows = np.concatenate([take.tracks[0].values for take in recordings.takes("kinect-machete")])
+    stream = recordings.takes("kinect-machete")[0].tracks[0].stream
+    hour = Take((Chunk(stream, np.arange(108_000) / 30, np.resize(rows, (108_000, rows.shape[1]))),), "background")
+    return [hour, *recordings.split("kinect-machete")[0]]
+
+
+def many_takes():
+    return [replace(take, label=take.label[-4:]) for take in (recordings.takes("kinect-machete") * 4)[:2000]]
+
+
+def scrubbing(user):
+    """Frames a second, when each move of the pointer waits until all is drawn again."""
+    timeline, frames = user.find("Timeline"), 200
+    user.click("Show the whole recording")
+    QTest.mousePress(*user.route(timeline, LEFT, QPoint(40, 10)))
+    began_s = time.perf_counter()
+    for step in range(frames):
+        handle, _, _, at = user.route(timeline, LEFT, QPoint(40 + 4 * step, 10))
+        QTest.mouseMove(handle, at)
+        user.window.tick()
+        for _ in range(3):
+            user.application.processEvents()
+    seconds = time.perf_counter() - began_s
+    QTest.mouseRelease(*user.route(timeline, LEFT, QPoint(500, 10)))
+    return frames / seconds
+
+
+def using(name, takes, folder):
+    project = studio.Project.create(folder / f"{name}.gestures")
+    project.library.add_takes(takes)
+    user = Driver()
+    stalls = Stalls()
+
+    def select():
+        start_s, end_s = user.find("Timeline").shown
+        user.drag_timeline(0.6 * start_s + 0.4 * end_s, (start_s + end_s) / 2)
+
+    actions = {"open": lambda: user.window.launcher.open(project.path)}
+    actions |= {page: lambda page=page: user.click(page) for page in sorted(PAGES, reverse=True)}
+    actions |= {
+        "choose a gesture": lambda: user.click_row("Gestures", len(user.find("Gestures").keys) - 1),
+        "zoom": lambda: user.click("Zoom in"),
+        "select": select,
+        "delete frames": lambda: user.click("Delete frames"),
+        "mute": lambda: user.click("Mute"),
+        "undo": lambda: user.click("Undo"),
+        "change theme": lambda: user.window.launcher.prefer(theme="light" if user.window.launcher.preferences.theme != "light" else "dark"),
+    }
+    longest = {}
+    for action, do in actions.items():
+        stalls.longest_ms()
+        do()
+        user.rest(0.3)
+        user.settle()
+        longest[action] = stalls.longest_ms()
+    print(f"{name}: scrubs at {scrubbing(user):.0f} frames a second")
+    print("  longest hold, in ms:", ", ".join(f"{action} {ms:.0f}" for action, ms in longest.items()))
+    user.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["GESTURE_STUDIO_HOME"] = scratch
+        launching()
+        using("an hour of Kinect", an_hour(), Path(scratch))
+        using("2,000 takes", many_takes(), Path(scratch))
