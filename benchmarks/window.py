@@ -1,23 +1,30 @@
 """How quickly the window appears and answers. Usage: xvfb-run python -m benchmarks.window"""
 
 import os
+import socket
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
+from select import select
 from statistics import median
 
 import numpy as np
 from PyQt6.QtCore import QPoint, QTimer
 from PyQt6.QtTest import QTest
+from pythonosc.osc_message_builder import build_msg
 
 import studio
 from gesture_db.takes import Chunk, Take
-from studio.ui.project_view import PAGES
+from studio.ui.pages import PAGES
 from tests import recordings
+from tests.helpers import free_port
 from tests.ui.driver import LEFT, Driver
+from tests.variations import one_after_another
 
 _WHEN_DRAWN = """
 import os
@@ -30,11 +37,11 @@ class Drawn(QObject):
             QTimer.singleShot(0, lambda: os._exit(0))
         return False
 
-def run(*_, real=QApplication.exec):
-    QApplication.instance().installEventFilter(drawn := Drawn())
-    real()
+def start(self, *arguments, real=QApplication.__init__):
+    real(self, *arguments)
+    self.installEventFilter(Drawn(self))
 
-QApplication.exec = run
+QApplication.__init__ = start
 """
 LAUNCHES = {
     "gesture-studio": "from studio.cli.main import main; main([])",
@@ -69,7 +76,9 @@ def launching():
 def an_hour():
     rows = np.concatenate([take.tracks[0].values for take in recordings.takes("kinect-machete")])
     stream = recordings.takes("kinect-machete")[0].tracks[0].stream
-    hour = Take((Chunk(stream, np.arange(108_000) / 30, np.resize(rows, (108_000, rows.shape[1]))),), "background")
+    hour = Take(
+        (Chunk(stream, np.arange(108_000) / 30, np.resize(rows, (108_000, rows.shape[1]))),), "background"
+    )
     return [hour, *recordings.split("kinect-machete")[0]]
 
 
@@ -100,7 +109,7 @@ def using(name, takes, folder):
     user = Driver()
     stalls = Stalls()
 
-    def select():
+    def select_range():
         start_s, end_s = user.find("Timeline").shown
         user.drag_timeline(0.6 * start_s + 0.4 * end_s, (start_s + end_s) / 2)
 
@@ -109,11 +118,13 @@ def using(name, takes, folder):
     actions |= {
         "choose a gesture": lambda: user.click_row("Gestures", len(user.find("Gestures").keys) - 1),
         "zoom": lambda: user.click("Zoom in"),
-        "select": select,
+        "select": select_range,
         "delete frames": lambda: user.click("Delete frames"),
         "mute": lambda: user.click("Mute"),
         "undo": lambda: user.click("Undo"),
-        "change theme": lambda: user.window.launcher.prefer(theme="light" if user.window.launcher.preferences.theme != "light" else "dark"),
+        "change theme": lambda: user.window.launcher.prefer(
+            theme="light" if user.window.launcher.preferences.theme != "light" else "dark"
+        ),
     }
     longest = {}
     for action, do in actions.items():
@@ -127,9 +138,54 @@ def using(name, takes, folder):
     user.close()
 
 
+def cue_delays(folder):
+    train, test = recordings.split("kinect-machete")
+    project = studio.Project.create(folder / "cues.gestures")
+    project.library.add_takes(train)
+    rows = one_after_another(test[::3])[0].tracks[0].values
+    user, inlet, outlet = Driver(project.path), free_port(), free_port()
+    user.settle()
+    user.work.live.add_sensor(f"osc://127.0.0.1:{inlet}")
+    user.work.live.send_to([f"osc://127.0.0.1:{outlet}"])
+    user.work.live.arm(True)
+    user.click("Edit")
+    states = {
+        "idle": lambda: user.rest(0.1),
+        "scrubbing": lambda: scrubbing(user),
+        "frozen": lambda: sum(range(10**8)),
+    }
+    with ProcessPoolExecutor(1, get_context("spawn")) as performer:
+        for state, keep_busy in states.items():
+            delays = performer.submit(frame_to_cue_ms, rows, inlet, outlet)
+            while not delays.done():
+                keep_busy()
+            print(
+                f"window {state}: {median(delays.result()):.1f} ms from frame to cue ({len(delays.result())} cues)"
+            )
+    user.close()
+
+
+def frame_to_cue_ms(rows, inlet, outlet):
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", outlet))
+        delays, packets, began_s = (
+            [],
+            [build_msg("/wek/inputs", row).dgram for row in rows.tolist()],
+            time.perf_counter(),
+        )
+        for number, packet in enumerate(packets, 1):
+            sent_s = time.perf_counter()
+            udp.sendto(packet, ("127.0.0.1", inlet))
+            while select([udp], [], [], max(0, began_s + number / 30 - time.perf_counter()))[0]:
+                udp.recv(1024)
+                delays.append(1000 * (time.perf_counter() - sent_s))
+    return delays
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["GESTURE_STUDIO_HOME"] = scratch
         launching()
         using("an hour of Kinect", an_hour(), Path(scratch))
         using("2,000 takes", many_takes(), Path(scratch))
+        cue_delays(Path(scratch))

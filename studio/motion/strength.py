@@ -51,8 +51,10 @@ def _strength(kind: Kind, times_s: Floats, values: Floats) -> Floats:
     stop = np.minimum(stop, len(times_s))
 
     def smoothed(rows: Floats) -> Floats:
-        sums = np.concatenate([0 * rows[:1], np.cumsum(rows, axis=0)])
-        return ((sums[stop] - sums[first]).T / (stop - first)).T
+        if rows.ndim > 1:  # One long sum would keep the interpreter, and so the window, to itself.
+            return np.array([smoothed(column) for column in rows.T]).T
+        sums = np.append(0, np.cumsum(rows))
+        return (sums[stop] - sums[first]) / (stop - first)
 
     if kind in (Kind.EMG, Kind.GYRO):
         # Raw signals swing about their rest. An envelope rests at its lowest.

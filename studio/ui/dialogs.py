@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence
@@ -20,8 +21,10 @@ from PyQt6.QtWidgets import (
 
 from studio.app.workspace.launcher import Launcher, projects_folder
 from studio.app.workspace.preferences import LONGEST_COUNT_IN_S
-from studio.app.workspace.workspace import Workspace
 from studio.ui.widgets.controls import check_box
+
+if TYPE_CHECKING:
+    from studio.app.workspace.workspace import Workspace
 
 TABLES = "Tables (*.csv *.tsv *.txt *.gz *.xlsx);;All files (*)"
 Mode = QFileDialog.FileMode

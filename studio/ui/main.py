@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import signal
 import sys
 import traceback
@@ -41,7 +40,8 @@ def make_window(project: Path | None = None, *, demo: bool = False) -> tuple[QAp
     launcher = Launcher()
     window = Window(launcher)
     window.show()
-    gc.freeze()  # Searching the libraries' objects for garbage would drop frames.
+    application.processEvents()
+    launcher.prepare("studio.ui.project_view", "gesture_db.recordings")
     if demo:
         launcher.demo()
     elif project:

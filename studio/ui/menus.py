@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import get_args
+from operator import methodcaller
+from typing import TYPE_CHECKING, get_args
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar
@@ -12,8 +13,11 @@ from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar
 from studio.app.workspace.launcher import Launcher
 from studio.app.workspace.preferences import ThemeName
 from studio.ui import dialogs
-from studio.ui.project_view import PAGES, ProjectView
+from studio.ui.pages import PAGES
 from studio.ui.widgets.controls import literal
+
+if TYPE_CHECKING:
+    from studio.ui.project_view import ProjectView
 
 Key = QKeySequence.StandardKey
 
@@ -77,14 +81,14 @@ class Menus:
 
         menu.aboutToShow.connect(name_steps)
         menu.addSeparator()
-        self._for_project(menu, "New &gesture", ProjectView.new_gesture, "Ctrl+G")
+        self._for_project(menu, "New &gesture", lambda v: v.new_gesture(), "Ctrl+G")
         self._for_project(menu, "Re&name gesture…", lambda v: dialogs.rename_gesture(v, v.context.work), "F2")
         self._for_project(menu, "&Delete gesture", lambda v: v.context.work.delete_gesture())
         menu.addSeparator()
         _add(menu, "&Preferences…", lambda: dialogs.preferences(self._window, self._launcher), "Ctrl+,")
 
     def _fill_record(self, menu: QMenu) -> None:
-        self._record = self._for_project(menu, "&Record or stop", ProjectView.toggle_recording)
+        self._record = self._for_project(menu, "&Record or stop", lambda v: v.teach.toggle_recording())
         self._record.setAutoRepeat(False)  # A foot rests on a pedal.
         self._for_project(menu, "&Cancel recording", lambda v: v.context.work.capture.cancel(), "Esc")
         self._for_project(menu, "&Keep that", lambda v: v.teach.keep_that(), "Ctrl+K")
@@ -92,7 +96,7 @@ class Menus:
 
     def _fill_view(self, menu: QMenu) -> None:
         for number, page in enumerate(PAGES, 1):
-            self._for_project(menu, f"&{page}", partial(ProjectView.go, name=page), f"Ctrl+{number}")
+            self._for_project(menu, f"&{page}", methodcaller("go", page), f"Ctrl+{number}")
         menu.addSeparator()
         themes = QActionGroup(menu)
         for theme in get_args(ThemeName):

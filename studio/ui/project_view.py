@@ -11,6 +11,7 @@ from studio.app.workspace.desk import Topic
 from studio.app.workspace.launcher import Launcher
 from studio.app.workspace.workspace import Workspace
 from studio.ui.context import Context
+from studio.ui.pages import PAGES
 from studio.ui.pages.edit import EditPage
 from studio.ui.pages.learn import LearnPage
 from studio.ui.pages.perform import PerformPage
@@ -23,13 +24,9 @@ from studio.ui.widgets.header import Header
 from studio.ui.widgets.notice_bar import NoticeBar
 from studio.ui.widgets.take_strip import TakeStrip
 
-PAGES: dict[str, Callable[[Context], QWidget]] = {
-    "Teach": TeachPage,
-    "Edit": EditPage,
-    "Learn": LearnPage,
-    "Perform": PerformPage,
-    "Sensors": SensorsPage,
-}
+_BUILDERS: dict[str, Callable[[Context], QWidget]] = dict(
+    zip(PAGES, (TeachPage, EditPage, LearnPage, PerformPage, SensorsPage), strict=True)
+)
 PAGES_WITH_TAKES = ("Teach", "Edit", "Learn")
 
 
@@ -80,12 +77,9 @@ class ProjectView(QWidget):
         self.go("Teach")
         self.teach.new_gesture()
 
-    def toggle_recording(self) -> None:
-        self.teach.toggle_recording()
-
     def _built(self, name: str) -> QWidget:
         if name not in self._pages:
-            self._pages[name] = PAGES[name](self.context)
+            self._pages[name] = _BUILDERS[name](self.context)
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
 

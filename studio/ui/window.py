@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QMimeData, QSize, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -11,8 +13,10 @@ from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 from studio.app.workspace.launcher import Launcher
 from studio.ui.menus import Menus
 from studio.ui.pages.start import StartPage
-from studio.ui.project_view import ProjectView
 from studio.ui.theme import apply_theme, icon
+
+if TYPE_CHECKING:
+    from studio.ui.project_view import ProjectView
 
 TITLE = "Gesture Studio"
 FRAME_MS = 16
@@ -42,6 +46,9 @@ class Window(QMainWindow):
     def tick(self) -> None:
         if self.launcher.poll():
             self._follow_launcher()
+            self._timer.start()  # Input comes before the next step of building the view.
+        elif self.project and self._stack.currentWidget() is not self.project:
+            self._stack.setCurrentWidget(self.project)
         elif self.project:
             self.project.tick()
 
@@ -71,9 +78,13 @@ class Window(QMainWindow):
             self._stack.removeWidget(self.project)
             self.project.deleteLater()
             self.project = None
+            gc.unfreeze()
         if work and not self.project:
+            from studio.ui.project_view import ProjectView
+
+            gc.freeze()  # Searching the libraries' objects for garbage would drop frames.
             self.project = ProjectView(self.launcher, work)
-            self._stack.setCurrentIndex(self._stack.addWidget(self.project))
+            self._stack.addWidget(self.project)
         self._apply_theme()
         self.start.refresh()
         self._menus.refresh()

@@ -6,7 +6,7 @@ from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QWidget
 
 from gesture_db.tables import write_takes
-from studio.ui.project_view import PAGES
+from studio.ui.pages import PAGES
 from tests.helpers import drawings, fingerprints
 from tests.ui.driver import LEFT, NO_KEYS
 

@@ -63,7 +63,6 @@ class Capture:
         self._starts_s = 0.0
         self._looked_s = inf
         self._recording = ""
-        desk.tasks.run(Lane.ANSWERS, analysis.prepare)
 
     @property
     def seconds(self) -> float:

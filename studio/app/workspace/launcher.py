@@ -6,22 +6,24 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import closing
+from importlib import import_module
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_documents_path
 
 from gesture_db.errors import StudioError
 from gesture_db.files import writing
 from gesture_db.folder import MANIFEST
-from studio.app import analysis
 from studio.app.machine import machine_folder
 from studio.app.project import Project
-from studio.app.shadow_play import script
 from studio.app.worker import Worker
 from studio.app.workspace.preferences import Preferences
 from studio.app.workspace.tasks import Lane, Tasks
-from studio.app.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from studio.app.workspace.workspace import Workspace
 
 SUFFIX = ".gestures"
 DEMO_NAME = "Shadow play (demo)"
@@ -44,6 +46,8 @@ def project_in(path: Path) -> Path | None:
 
 
 class Launcher:
+    """What only an open project needs is imported late, so that the start screen comes at once."""
+
     def __init__(self) -> None:
         self.preferences = Preferences.load()
         self.workspace: Workspace | None = None
@@ -58,6 +62,11 @@ class Launcher:
         self._tasks.deliver()
         changed, self._changed = self._changed, False
         return changed
+
+    def prepare(self, *modules: str) -> None:
+        """Import them in the background, before any project opens."""
+        for module in modules:
+            self._tasks.run(Lane.EDITS, import_module, module)
 
     def new(self, then: Callable[[Workspace], object] | None = None) -> None:
         """It needs no name yet. Being made here, it may send cues."""
@@ -79,7 +88,11 @@ class Launcher:
         self._switch(path.stem, lambda: path)
 
     def demo(self) -> None:
+        from studio.app.shadow_play import script
+
         def make() -> Path:
+            from studio.app import analysis
+
             if not project_in(path := demo_path()):
                 with closing(Worker()) as worker:
                     worker.call(analysis.make_demo, path)
@@ -148,6 +161,8 @@ class Launcher:
         self, name: str, find: Callable[[], Path], then: Callable[[Workspace], object] | None = None
     ) -> None:
         def open_it() -> Workspace:
+            from studio.app.workspace.workspace import Workspace
+
             self._held = Workspace(path := find().absolute(), self.preferences, demo=path == demo_path())
             self.preferences.recent = [path for path in self.preferences.recent if project_in(path)]
             self.preferences.remember(self._held.desk.path)

@@ -34,7 +34,6 @@ class Learning:
         self.comparing: Task | None = None
         self.training: Task | None = None
         self._judging: Task | None = None
-        desk.tasks.run(Lane.TRAINING, analysis.prepare)
 
     @property
     def odd_take(self) -> str:

@@ -42,6 +42,7 @@ class Workspace:
         self.learning = Learning(desk, self.live.load_model)
         self.editor = Editor(desk, self.live.engine.now_s)
         self.sketches = Sketches(desk)
+        self._prepared = False
         self.play = Play() if demo else None
 
     @property
@@ -58,6 +59,10 @@ class Workspace:
         return self.desk.tasks.idle and self.live.idle and not self.desk.has_changed(Topic.PROJECT)
 
     def poll(self) -> Topic:
+        if not self._prepared:  # Not before the view is built, which the workers would slow.
+            self._prepared = True
+            for lane in (Lane.TRAINING, Lane.ANSWERS):
+                self.desk.tasks.run(lane, analysis.prepare)
         self.desk.tasks.deliver()
         for event in self.live.engine.poll():
             self.live.handle(event)
