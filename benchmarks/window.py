@@ -159,9 +159,7 @@ def cue_delays(folder):
             delays = performer.submit(frame_to_cue_ms, rows, inlet, outlet)
             while not delays.done():
                 keep_busy()
-            print(
-                f"window {state}: {median(delays.result()):.1f} ms from frame to cue ({len(delays.result())} cues)"
-            )
+            print(f"window {state}: {median(delays.result()):.1f} ms from frame to cue")
     user.close()
 
 

@@ -16,7 +16,9 @@ import numpy as np
 from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
 from gesture_db.files import replacing, writing
-from gesture_db.takes import Chunk, Take
+from gesture_db.takes import Chunk, Floats, Take
+
+BLOCK_VALUES = 2**18
 
 
 def write_clips(path: Path, clips: Sequence[Take], stream_ids: Mapping[str, str]) -> None:
@@ -43,7 +45,7 @@ def read_clips(path: Path, count: int, streams: Mapping[str, Stream]) -> list[Ta
             for stream_id, stream in streams.items():
                 if stream_id in file:
                     group = file[stream_id]
-                    rows = Chunk(stream, group["times_s"][()], group["values"][()])
+                    rows = Chunk(stream, group["times_s"][()], _read(group["values"]))
                     if rows.values.shape != (len(rows), len(stream.channels)):
                         raise ValueError("its channels are not the project's")
                     for own, (first, last) in zip(tracks, pairwise(group["bounds"][()]), strict=True):
@@ -54,3 +56,12 @@ def read_clips(path: Path, count: int, streams: Mapping[str, Stream]) -> list[Ta
             f"The recording {path} is missing or damaged. Put back a copy of it from a backup."
         ) from error
     return [Take(tuple(own)) for own in tracks]
+
+
+def _read(dataset: h5py.Dataset) -> Floats:
+    """In blocks: h5py keeps the interpreter to itself while it reads, which would hold up a window."""
+    values = np.empty(dataset.shape)
+    step = max(1, BLOCK_VALUES * len(values) // max(1, values.size))
+    for first in range(0, len(values), step):
+        dataset.read_direct(values, rows := np.s_[first : first + step], rows)
+    return values

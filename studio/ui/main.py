@@ -14,7 +14,7 @@ from studio.app.worker import fault_message
 from studio.app.workspace.launcher import Launcher
 from studio.ui.window import TITLE, Window
 
-YIELD_EVERY_S = 0.001
+YIELD_EVERY_S = 0.0002
 
 
 def open_window(project: Path | None = None, *, demo: bool = False) -> int:

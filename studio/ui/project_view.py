@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from PyQt6.QtWidgets import QStackedWidget, QWidget
 
@@ -46,6 +46,7 @@ class ProjectView(QWidget):
         work_area = column((self._stack, 1), self._takes, NoticeBar(context), margin=12)
         sides = row(GestureList(context, self.new_gesture), (work_area, 1), gap=0)
         self.setLayout(column(self._header, (sides, 1), gap=0))
+        self._building = self._finish_building()
         context.watch(self, Topic.CAPTURE, self._follow_recording)
 
     @property
@@ -55,11 +56,7 @@ class ProjectView(QWidget):
         return page
 
     def tick(self) -> None:
-        if not self.page:
-            self.go("Perform" if self.context.work.play else "Teach")
-        elif not self._sounds:
-            self._sounds = Sounds(self)
-        else:
+        if not next(self._building, False):
             self.context.redraw(self.context.work.poll())
 
     def go(self, name: str) -> QWidget:
@@ -76,6 +73,15 @@ class ProjectView(QWidget):
     def new_gesture(self) -> None:
         self.go("Teach")
         self.teach.new_gesture()
+
+    def _finish_building(self) -> Iterator[bool]:
+        """A step in each frame, before any work in the background can slow it."""
+        self.go(self.page or ("Perform" if self.context.work.play else "Teach"))
+        yield True
+        self.context.redraw(Topic.NOTHING)
+        yield True
+        self._sounds = Sounds(self)
+        yield True
 
     def _built(self, name: str) -> QWidget:
         if name not in self._pages:

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import wave
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PyQt6.QtCore import QObject, QTemporaryDir, QUrl
 from PyQt6.QtWidgets import QApplication
 
 from studio.app.workspace.capture import Sound
+
+try:
+    from PyQt6.QtMultimedia import QSoundEffect
+
+    HAS_SOUND = True
+except ImportError:
+    HAS_SOUND = False
 
 RATE_HZ = 44100
 NOTES = {  # Pitch in hertz, and seconds.
@@ -26,10 +32,8 @@ class Sounds(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._effects: dict[Sound, Any] = {}
-        try:
-            from PyQt6.QtMultimedia import QSoundEffect
-        except ImportError:
+        self._effects: dict[Sound, QSoundEffect] = {}
+        if not HAS_SOUND:
             return
         self._folder = QTemporaryDir()
         for sound in Sound:

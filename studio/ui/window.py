@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,13 +45,15 @@ class Window(QMainWindow):
         self._timer.start(FRAME_MS)
 
     def tick(self) -> None:
+        began_s = time.monotonic()
         if self.launcher.poll():
             self._follow_launcher()
-            self._timer.start()  # Input comes before the next step of building the view.
         elif self.project and self._stack.currentWidget() is not self.project:
             self._stack.setCurrentWidget(self.project)
         elif self.project:
             self.project.tick()
+        if time.monotonic() - began_s > FRAME_MS / 2000:
+            self._timer.start()  # Drawing and input come before another long step.
 
     def complain(self, problem: str) -> None:
         if self.project:
