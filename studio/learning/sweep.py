@@ -116,10 +116,7 @@ def _sweep(
             for state in range(states):
                 weights[state] = energy + state_energies[state]
                 costs[state] = weights[state] * (np.float32(1) - allowance)
-            for feature in range(points.shape[1]):
-                value, pull = points[frame, feature], pulls[feature]
-                for state in range(states if value else 0):
-                    costs[state] -= value * pull[state]
+            _pull(points[frame], pulls, costs)
             for edge in edges[:-1]:
                 before[0, edge], before[:, edge + 1], costs[edge + 1] = _NEVER, 0, _NEVER
             _step(before, after, costs, weights, dwells, tolls)
@@ -143,6 +140,24 @@ def _sweep(
         before, after = after, before
     paths[:] = before
     return found
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+def _pull(point: Singles, pulls: Singles, costs: Singles) -> None:
+    """`costs -= point @ pulls`. A library's product would round differently for each size of chunk."""
+    fours = len(point) - len(point) % 4
+    for at in range(0, fours, 4):
+        a, b, c, d = point[at], point[at + 1], point[at + 2], point[at + 3]
+        for state in range(len(costs) if a or b or c or d else 0):
+            costs[state] -= (
+                a * pulls[at, state]
+                + b * pulls[at + 1, state]
+                + c * pulls[at + 2, state]
+                + d * pulls[at + 3, state]
+            )
+    for at in range(fours, len(point)):
+        for state in range(len(costs)):
+            costs[state] -= point[at] * pulls[at, state]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

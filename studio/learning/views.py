@@ -6,6 +6,7 @@ Knowing where a gesture starts and ends allows what a stream doesn't: a standard
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numba import njit
@@ -47,9 +48,7 @@ class Viewer:
     def look(self, points: Points) -> Singles:
         """(steps, every view's axes)"""
         spans = (points.speeds / (points.speeds.mean() + 1e-6)) ** PACE + 0.1
-        calm = (
-            np.hanning(len(points) + 2)[1:-1] * np.linspace(0.3, 1, len(points)) / (points.speeds + CALM) ** 2
-        )
+        calm = _late_window(len(points)) / (points.speeds + CALM) ** 2
         settled = resampled(points.plain, calm.astype(np.float32), 1)[0]
         look = _look(resampled(points.plain, spans.astype(np.float32), STEPS), settled, self._table)
         for block, effort in self._space.efforts(points).items():
@@ -71,6 +70,11 @@ class Viewer:
             misfits = (((look[0, own] @ turns)[:, :, None] - shelf[0, own]) ** 2).sum(1)
             distances[number] = (misfits + costs[:, None]).min(0)
         return distances
+
+
+@lru_cache(512)
+def _late_window(frames: int) -> Floats:
+    return np.hanning(frames + 2)[1:-1] * np.linspace(0.3, 1, frames)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -114,8 +118,23 @@ def _distances(look: Singles, shelf: Singles, table: Ints) -> Floats:
             now[max(0, step - BAND)] = 1e30 if step >= BAND else (step + 1) * SKIP
             for other in range(max(0, step - BAND), min(length, step + BAND + 1)):
                 misfit[:] = 0
-                for axis in range(first, last):
-                    value, theirs = look[step, axis], shelf[other, axis]
+                fours = last - (last - first) % 4  # Four at a time spares most of the trips to memory.
+                for axis in range(first, fours, 4):
+                    a, b, c, d = (
+                        look[other, axis],
+                        look[other, axis + 1],
+                        look[other, axis + 2],
+                        look[other, axis + 3],
+                    )
+                    for at in range(count):
+                        misfit[at] += (
+                            (a - shelf[step, axis, at]) ** 2
+                            + (b - shelf[step, axis + 1, at]) ** 2
+                            + (c - shelf[step, axis + 2, at]) ** 2
+                            + (d - shelf[step, axis + 3, at]) ** 2
+                        )
+                for axis in range(fours, last):
+                    value, theirs = look[other, axis], shelf[step, axis]
                     for at in range(count):
                         misfit[at] += (value - theirs[at]) ** 2
                 both, own, theirs, reached = before[other], before[other + 1], now[other], now[other + 1]
