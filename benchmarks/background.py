@@ -34,9 +34,7 @@ def main():
                 found += 1
             elif not any(t.ignore or t.start < split_s for t in near):
                 false += 1
-                print(
-                    f"false: {subject} {cue.label} at {rest.start_s + cue.fired_at:.1f} s, {cue.similarity:.2f}"
-                )
+                print(f"false: {subject} {cue.label} at {rest.start_s + cue.fired_at:.1f} s")
     print(f"found {found} of {wanted}; {false} false cues in {minutes:.0f} minutes")
 
 

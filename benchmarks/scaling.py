@@ -52,9 +52,7 @@ def main():
     for row in range(len(track)):
         listener.feed(track[row : row + 1])
         if row + 1 in (1800, len(track)):
-            print(
-                f"live memory after {(row + 1) // 1800} minutes: +{tracemalloc.get_traced_memory()[0] / 1024:.0f} KiB"
-            )
+            print(f"{(row + 1) // 1800} minutes live: +{tracemalloc.get_traced_memory()[0] / 1024:.0f} KiB")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,7 +34,20 @@ def doubts_about(takes: Sequence[Take]) -> list[str]:
             take for take in takes if len(take.tracks) < sensors
         ],
     }
-    return [doubt.format(some_of([_named(take) for take in own])) for doubt, own in doubts.items() if own]
+    found = [doubt.format(some_of([_named(take) for take in own])) for doubt, own in doubts.items() if own]
+    return found + _spellings(takes)
+
+
+def _spellings(takes: Sequence[Take]) -> list[str]:
+    """Labels are text, so `Wave` and `wave.` are two gestures. Single letters are meant to be."""
+    by_letters: dict[str, list[str]] = {}
+    for label in dict.fromkeys(take.label for take in takes):
+        by_letters.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip(". "), []).append(label)
+    twins = [
+        " and ".join(f'"{o}"' for o in own) for key, own in by_letters.items() if len(own) > 1 < len(key)
+    ]
+    advice = "are separate gestures. If that is a slip, spell them alike and import the file again."
+    return [f"{some_of(twins)} {advice}"] if twins else []
 
 
 def _named(take: Take) -> str:

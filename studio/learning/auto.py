@@ -33,6 +33,7 @@ SCORE = 2.7
 LOOSENESS = 1.8
 BREVITY = 0.65
 DISTRUST = 0.3
+MOST_DOUBT = 2.5  # Of the gesture that the judge itself ranks first.
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ class Judged(Matcher):
             background = self.judge.distances(self.viewer, look, self.warnings).min()
             if nearest[form] > background * min(1.0, self.judge.looseness) ** WARINESS:
                 return np.inf
-        return strain * self._doubt(scores[form], len(points))
+        doubt = self._doubt(scores[form], len(points))
+        return strain * (min(doubt, MOST_DOUBT) if scores.argmax() == form else doubt)
 
     def strains(self, space: Space, frames: Floats, thresholds: Floats) -> Floats:
         """The judge ranks the forms, and the winner is strained as it would be live."""

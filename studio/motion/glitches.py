@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +34,17 @@ def find_glitches(take: Take) -> list[Glitch]:
                 Glitch(start_s, end_s, track.stream.role, rows is empty) for start_s, end_s in ends_s
             ]
     return sorted(glitches, key=lambda glitch: glitch.start_s)
+
+
+def without_glitches(track: Chunk, glitches: Sequence[Glitch]) -> Chunk:
+    """Their rows become lost readings."""
+    bad = np.zeros(len(track), bool)
+    for glitch in glitches:
+        if glitch.role == track.stream.role:
+            bad[
+                track.times_s.searchsorted(glitch.start_s) : track.times_s.searchsorted(glitch.end_s, "right")
+            ] = True
+    return Chunk(track.stream, track.times_s, np.where(bad[:, None], np.nan, track.values))
 
 
 def _bad_rows(track: Chunk) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -21,7 +21,10 @@ def strength_and_clarity(track: Chunk) -> tuple[Floats, float]:
     total, weights, clearest = np.zeros(len(track)), 0.0, 1.0
     kinds = np.array([channel.kind for channel in track.stream.channels])
     for kind in dict.fromkeys(kinds.tolist()) if len(track) > 1 else ():
-        strength = _strength(Kind(kind), track.times_s, bridged(track.values[:, kinds == kind]))
+        values = track.values[:, kinds == kind]
+        if kind == Kind.POSITION and values.shape[1] > 3:
+            values[values == 0] = np.nan  # Trackers put a lost joint at the origin.
+        strength = _strength(Kind(kind), track.times_s, bridged(values))
         quiet, lively = np.quantile(strength, (0.1, 0.98))
         if lively := lively if lively > 0.05 * strength.max() else strength.max():
             clarity = lively / max(quiet, lively / _CLEAREST)

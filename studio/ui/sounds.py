@@ -6,13 +6,13 @@ import wave
 from pathlib import Path
 
 import numpy as np
-from PyQt6.QtCore import QObject, QTemporaryDir, QUrl
+from PyQt6.QtCore import QLoggingCategory, QObject, QTemporaryDir, QUrl
 from PyQt6.QtWidgets import QApplication
 
 from studio.app.workspace.capture import Sound
 
 try:
-    from PyQt6.QtMultimedia import QSoundEffect
+    from PyQt6.QtMultimedia import QMediaDevices, QSoundEffect
 
     HAS_SOUND = True
 except ImportError:
@@ -33,7 +33,8 @@ class Sounds(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._effects: dict[Sound, QSoundEffect] = {}
-        if not HAS_SOUND:
+        QLoggingCategory.setFilterRules("qt.multimedia*=false")
+        if not (HAS_SOUND and QMediaDevices.audioOutputs()):
             return
         self._folder = QTemporaryDir()
         for sound in Sound:

@@ -5,6 +5,7 @@ import pytest
 
 from gesture_db import limits
 from gesture_db.channels import Kind
+from gesture_db.doubts import doubts_about
 from studio import StudioError, read_takes
 from tests.helpers import assert_same_takes
 
@@ -66,6 +67,11 @@ def test_labels_are_text(read):
         "1.0",
         "挥手",
     ]
+
+
+def test_labels_that_differ_only_in_spelling_are_pointed_out(read):
+    (doubt,) = [d for d in doubts_about(read(CLEAN.replace("bow", "Wave."))) if "separate" in d]
+    assert '"wave" and "Wave."' in doubt
 
 
 def test_a_rate_stands_in_for_times(read):

@@ -16,7 +16,7 @@ from studio.app.take_commands import overlap, range_of
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.tasks import Lane, Task
 from studio.app.workspace.video import Video, open_video
-from studio.motion.glitches import Glitch, find_glitches
+from studio.motion.glitches import Glitch, find_glitches, without_glitches
 from studio.motion.strength import movement_strength
 
 MARGIN_S = 0.4  # Played before and after a take, to show what its trim leaves out.
@@ -323,12 +323,13 @@ def _load(library: Library, spans: list[Span]) -> dict[tuple[str, int], Reel]:
     reels = {}
     for span in spans:
         clip = library.clip(span)
-        strengths = [movement_strength(track) for track in clip.tracks]
+        flaws = tuple(find_glitches(clip))
+        strengths = [movement_strength(without_glitches(track, flaws)) for track in clip.tracks]
         reels[_key(span)] = Reel(
             clip,
-            # A glitch would dwarf everything else, so the very strongest rows are clipped.
+            # The very strongest rows are clipped, so that they don't dwarf the rest.
             tuple(np.minimum(1, own / (np.percentile(own, 99) or own.max() or 1)) for own in strengths),
-            tuple(find_glitches(clip)),
+            flaws,
             open_video(library.path, span.recording),
         )
     return reels

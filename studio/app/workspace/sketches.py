@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from gesture_db.takes import Chunk, Floats, Take
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.figure import counts, figure_of
 from studio.app.workspace.tasks import Lane, Task
+from studio.motion.glitches import find_glitches, without_glitches
 
 SKETCH_POINTS = 72
 TAKES_CONSULTED = 8  # To choose what to follow.
@@ -107,9 +108,14 @@ class Sketches:
 
 
 def _draw(library: Library, takes: list[TakeRecord], parts: frozenset[BodyPart], old: Drawings) -> Drawings:
-    focus = focus_of(library.load(takes[:TAKES_CONSULTED]), parts)
+    focus = focus_of(_tracked(library, takes[:TAKES_CONSULTED]), parts)
     if focus is None:
         return Drawings()
     kept = {t.id: old.lines[t.id] for t in takes if focus == old.focus and old.drawn_from.get(t.id) is t}
-    fresh = {take.id: focus.line(take) for take in library.load([t for t in takes if t.id not in kept])}
+    fresh = {take.id: focus.line(take) for take in _tracked(library, [t for t in takes if t.id not in kept])}
     return Drawings(focus, kept | fresh, {take.id: take for take in takes})
+
+
+def _tracked(library: Library, records: list[TakeRecord]) -> list[Take]:
+    takes = [(take, find_glitches(take)) for take in library.load(records)]
+    return [replace(take, tracks=tuple(without_glitches(t, bad) for t in take.tracks)) for take, bad in takes]

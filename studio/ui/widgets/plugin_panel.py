@@ -8,6 +8,7 @@ from functools import partial
 
 from PyQt6.QtWidgets import QComboBox, QFrame, QLabel, QSizePolicy, QWidget
 
+from gesture_db.errors import StudioError
 from studio.sdk.plugin import PluginInfo
 from studio.ui.widgets.controls import (
     button,
@@ -106,5 +107,8 @@ class PluginPanel(QFrame):
         show_problem(self._problem, "")
 
     def _submit(self) -> None:
-        if self._form:
-            self._add(self._form.url, partial(self._open, False), partial(show_problem, self._problem))
+        try:
+            if self._form:
+                self._add(self._form.url(), partial(self._open, False), partial(show_problem, self._problem))
+        except StudioError as error:
+            show_problem(self._problem, str(error))

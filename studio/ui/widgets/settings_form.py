@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
+from gesture_db.errors import StudioError
 from studio.sdk.plugin import PluginInfo, SettingsField, url_for
 from studio.ui import dialogs
 from studio.ui.widgets.controls import frame, icon_button, label, row, set_tip
@@ -21,19 +22,24 @@ class SettingsForm(QWidget):
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow(label(plugin.problem or plugin.description, "hint", wrap=True))
         for field in plugin.fields:
-            name = field.name.replace("_", " ").capitalize()
+            name = _title(field)
             control, self._readers[field.name] = self._control(field)
             control.setAccessibleName(name)
             set_tip(control, field.description)
-            form.addRow(label(name), self._with_browse(control, field))
+            caption = label(name)
+            caption.setMinimumHeight(control.sizeHint().height() + 8 * isinstance(control, QLineEdit))
+            form.addRow(caption, self._with_browse(control, field))
 
-    @property
     def url(self) -> str:
-        """The plugin checks the values, and names the one that it can't use."""
-        values = {name: read() for name, read in self._readers.items()}
-        return url_for(
-            self._plugin.name, {name: value for name, value in values.items() if value not in ("", [])}
-        )
+        """Of what differs from the defaults. The plugin checks the values, and names any that it can't use."""
+        changed = {}
+        for field in self._plugin.fields:
+            value = self._readers[field.name]()
+            if value == "" and field.default is None:
+                raise StudioError(f"Fill in “{_title(field)}” first.")
+            if value not in ("", []) and (str(value) != str(field.default) or field.name in ("host", "port")):
+                changed[field.name] = value
+        return url_for(self._plugin.name, changed)
 
     @staticmethod
     def _control(field: SettingsField) -> tuple[QWidget, Callable[[], object]]:
@@ -66,3 +72,7 @@ class SettingsForm(QWidget):
             "folder-open",
         )
         return frame(row((control, 1), browse, gap=2))
+
+
+def _title(field: SettingsField) -> str:
+    return field.name.replace("_", " ").capitalize()
