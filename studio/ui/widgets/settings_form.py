@@ -31,7 +31,7 @@ class SettingsForm(QWidget):
             form.addRow(caption, self._with_browse(control, field))
 
     def url(self) -> str:
-        """Of what differs from the defaults. The plugin checks the values, and names any that it can't use."""
+        """Of what differs from the defaults. The plugin checks the values."""
         changed = {}
         for field in self._plugin.fields:
             value = self._readers[field.name]()
