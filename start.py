@@ -75,11 +75,13 @@ def install(*, for_tests: bool) -> None:
     say("Installing Gesture Studio and its libraries into .venv. This takes a few minutes, once...")
     if for_tests and sys.platform == "linux":
         install_cpu_torch()
-    if run(*PIP_INSTALL, "--editable", ".[dev]" if for_tests else "."):
+    if run(*PIP_INSTALL, "--editable", ".[dev]" if for_tests else ".[kinect,myo,webcam]"):
         sys.exit("The installation failed; pip's reason is above. Check the connection, then try again.")
     say("Compiling the recogniser...")
     if run(PYTHON, "-c", "from studio.app.warm_up import warm_up; warm_up()"):
         sys.exit("The recogniser could not be compiled; the reason is above. Delete .venv, then try again.")
+    if for_tests:  # Without them, the tests of the webcam skip.
+        run(PYTHON, "-m", "studio", "doctor", "--fetch", quietly=True)
     stamps[-1].write_text(wanted)
 
 

@@ -18,6 +18,7 @@ class Kind(StrEnum):
     GYRO = "gyro"
     EMG = "emg"
     VALUE = "value"
+    EXTRA = "extra"  # A rough guess, such as "the hand is closed". It counts only where its part is chosen.
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ class Stream:
     @cached_property
     def folded_names(self) -> tuple[str, ...]:
         """What is compared to find a channel: `HandLeft.x` in a file is a project's `hand_left.x`."""
-        folded = tuple(name.casefold().replace("_", "").replace(" ", "") for name in self.names)
+        plain = (name.casefold().replace("_", "").replace(" ", "") for name in self.names)
+        # A hand or armband with no side is the right one.
+        folded = tuple(name.removeprefix("right").replace(".right.", ".") for name in plain)
         return folded if len(set(folded)) == len(folded) else self.names
 
     def lacking_in(self, other: Stream) -> list[str]:

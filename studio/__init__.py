@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gesture_db.errors import StudioError
-    from gesture_db.tables import read_takes
+    from studio.app.files import read_takes
     from studio.app.project import Project
 
 __all__ = ["Project", "StudioError", "read_takes"]
@@ -18,7 +18,7 @@ __all__ = ["Project", "StudioError", "read_takes"]
 _HOMES = {
     "Project": "studio.app.project",
     "StudioError": "gesture_db.errors",
-    "read_takes": "gesture_db.tables",
+    "read_takes": "studio.app.files",
 }
 
 

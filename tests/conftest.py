@@ -1,11 +1,15 @@
 """What every test can rely on: no screen, no trace in the user's folders, the same examples each run."""
 
 import os
+import textwrap
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import studio
+from studio.sdk.home import plugin_folder
+from studio.tracking import models, tracker
+from tests import devices, recordings
 from tests.helpers import ShowSoftware, drawings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -53,3 +57,37 @@ def show():
     software = ShowSoftware()
     with software.socket:
         yield software
+
+
+@pytest.fixture
+def host():
+    made = devices.Host()
+    with made.engine:
+        yield made
+
+
+@pytest.fixture
+def stand_ins(tmp_path, monkeypatch):
+    """For vendors' libraries, here and in adapters' processes. Gives the folder that steers them."""
+    devices.lay_out(tmp_path)
+    monkeypatch.setenv("STAND_IN_FOLDER", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(devices.STAND_INS))
+    monkeypatch.syspath_prepend(devices.STAND_INS)
+    return tmp_path
+
+
+@pytest.fixture
+def clip():
+    """The path of a real video, if it can be tracked here."""
+    if tracker.lacks() or not models.has_models():
+        pytest.skip("run `gesture-studio doctor --fetch` first")
+    return lambda name: recordings.path("video-clips", f"{name}.mp4")
+
+
+@pytest.fixture
+def plugin_file():
+    def plugin_file(name, text):
+        plugin_folder().mkdir(parents=True, exist_ok=True)
+        (plugin_folder() / f"{name}.py").write_text(textwrap.dedent(text))
+
+    return plugin_file

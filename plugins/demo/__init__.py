@@ -17,6 +17,7 @@ class Demo(Sensor):
     """A computer-made performer who raises and lowers their hands. No real person was recorded."""
 
     title = "Synthetic performer"
+    in_engine = True
 
     moves: str = Field(
         "both bottom top bottom",

@@ -13,6 +13,7 @@ class Mouse(Sensor):
     """Draw gestures in the window, with a mouse, trackpad or pen."""
 
     title = "Mouse"
+    in_engine = True
 
     def run(self, host: SensorHost) -> Iterator[Reading]:
         pointer = host.stream("pointer", ["pointer.x", "pointer.y"])

@@ -2,42 +2,40 @@
 
 from __future__ import annotations
 
-import errno
-import socket
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from pydantic import Field
 
 from gesture_db.channels import Stream
-from gesture_db.errors import StudioError, some_of
+from gesture_db.errors import some_of
 from gesture_db.takes import Chunk
 from studio.sdk.sensors import Outlet, Reading, Sensor, SensorHost
 
-from .endpoint import Address, Port, udp_socket
+from .endpoint import LARGEST_PACKET, Address, Port, listening_socket
 from .packets import address_of, messages_in, numbers_in
 
 MOST_CHANNELS = 1024
 SETTLED_PACKETS = 10  # This many of another length in a row are a new layout, and not stray packets.
-_LARGEST_PACKET = 65535
 
 
 class OscSensor(Sensor):
     """Numbers from any program or device that sends OSC, as they would be sent to Wekinator."""
 
     title = "OSC"
+    in_engine = True
 
     host: str = Field("127.0.0.1", min_length=1, description="0.0.0.0 lets other devices send to it")
     port: Port = Field(6448, description="The port to listen on")
     address: Address = Field("/wek/inputs", description="The message that holds one number for each channel")
 
     def run(self, host: SensorHost) -> Iterator[Reading]:
-        with self._listen() as udp:
+        with listening_socket(self.host, self.port) as udp:
             layout = _Layout(host, f"Port {self.port}")
             yield None
             while True:
                 try:
-                    packet = udp.recv(_LARGEST_PACKET)
+                    packet = udp.recv(LARGEST_PACKET)
                 except TimeoutError:
                     yield None
                     continue
@@ -51,24 +49,6 @@ class OscSensor(Sensor):
                             f"is getting {self.address} with something other than numbers. Send numbers."
                         )
                 yield None  # So that it can be stopped under a flood of bad packets.
-
-    def _listen(self) -> socket.socket:
-        udp, address = udp_socket(self.host, self.port)
-        try:
-            udp.bind(address)
-        except OSError as error:
-            udp.close()
-            if error.errno == errno.EADDRINUSE:
-                raise StudioError(
-                    f"Port {self.port} on {self.host} is in use. Close the program that is listening there "
-                    "(another studio, or Wekinator), or choose another port."
-                ) from None
-            raise StudioError(
-                f"Could not listen on {self.host}, port {self.port}: {error.strerror}. "
-                "Use one of this computer's own addresses, and a port above 1023."
-            ) from None
-        udp.settimeout(0.1)
-        return udp
 
 
 class _Layout:

@@ -16,6 +16,7 @@ class Replay(Sensor):
     """Plays a table file at the speed it was recorded, to rehearse without the performer."""
 
     title = "Recording"
+    in_engine = True
 
     file: Path = Field(description="A table file")
     also: tuple[Path, ...] = Field((), description="Other sensors' files of the same performance")

@@ -79,12 +79,11 @@ def moving_parts(path: Path, gesture: str, job: Job) -> frozenset[BodyPart]:
     return suggest_parts(library.load([t for t in library.takes if t.gesture == gesture and not t.muted]))
 
 
-def read_files(files: Sequence[Path], job: Job) -> tuple[list[Take], list[str]]:
+def read_files(path: Path, files: Sequence[Path], job: Job) -> tuple[list[Take], list[str]]:
     """The takes, and warnings about them."""
     from gesture_db.doubts import doubts_about
-    from gesture_db.tables import read_takes
 
-    takes = read_takes(*files)
+    takes = _project(path).read(*files)
     return takes, doubts_about(takes)
 
 

@@ -19,9 +19,9 @@ from gesture_db.errors import StudioError
 from gesture_db.takes import Chunk, Take
 from studio.app.engine_link import Call, Died, Mailbox, Ready, Reply, read_messages, write_message
 from studio.sdk.models import Detection, Release
-from studio.sdk.plugin import PluginInfo, SettingsField, url_for
-from studio.sdk.sensors import Picture
+from studio.sdk.sensors import Picture, Request
 from studio.sensors.clock import Clock
+from studio.sensors.pictures import PackedPicture
 from studio.sensors.status import Health, SensorStatus
 from studio.stage.events import DestinationStatus, Meters, Problem, Recorded, Sent, Status
 
@@ -34,15 +34,12 @@ __all__ = [
     "Health",
     "Meters",
     "Picture",
-    "PluginInfo",
     "Problem",
     "Ready",
     "Recorded",
     "SensorStatus",
     "Sent",
-    "SettingsField",
     "Status",
-    "url_for",
 ]
 
 EngineEvent = Ready | Died | Status | Chunk | Picture | Meters | Detection | Release | Sent | Problem
@@ -58,11 +55,11 @@ class EngineClient:
     """No call blocks, except `wait` and `close`. Use it from one thread.
 
     Futures are completed inside `poll`, so their callbacks run on that thread. They fail with a StudioError.
-    Sensors, destinations and arming are remembered for this project on this machine.
+    Sensors, destinations and arming are remembered for this project on this machine, if asked.
     """
 
-    def __init__(self, project: Path) -> None:
-        self.project = Path(project).absolute()
+    def __init__(self, project: Path, *, remember: bool = True) -> None:
+        self.project, self._remember = Path(project).absolute(), remember
         self.status = Status()  # The latest that `poll` has seen.
         self._inbox = Mailbox()
         self._numbers = count()
@@ -108,18 +105,15 @@ class EngineClient:
         self._inbox.put_back(events)
         return future.result(0)
 
-    def sensor_plugins(self) -> Future[list[PluginInfo]]:
-        return self._call("plugins", "sensor")
-
-    def output_plugins(self) -> Future[list[PluginInfo]]:
-        return self._call("plugins", "output")
-
     def add_sensor(self, url: str, role: str | None = None) -> Future[str]:
         """Gives its id; the same one if it is there already. A device's own troubles show in `Status`."""
         return self._call("add_sensor", url, role)
 
     def remove_sensor(self, sensor: str) -> Future[None]:
         return self._call("remove_sensor", sensor)
+
+    def request(self, sensor: str, request: Request) -> Future[None]:
+        return self._call("request", sensor, request)
 
     def push_mouse(self, x: float, y: float) -> None:
         """Where the pointer is, with y up. The mouse sensor samples the latest position steadily."""
@@ -187,7 +181,7 @@ class EngineClient:
             future.set_result(reply.result)
 
     def _start(self) -> None:
-        self._child = _Child(self.project)
+        self._child = _Child(self.project, self._remember)
         self._child.calls.put(Call(None, "listen", (self._listening,)))
         Thread(target=self._read, args=(self._child,), name="engine reader", daemon=True).start()
 
@@ -196,7 +190,9 @@ class EngineClient:
         began_s = time.monotonic()
         with child.replies:
             for message in read_messages(child.replies):
-                self._inbox.put(message)
+                event = message.unpacked() if isinstance(message, PackedPicture) else message
+                if event is not None:
+                    self._inbox.put(event)
         child.end()
         with self._replacing:
             if self._closed:
@@ -218,10 +214,10 @@ class EngineClient:
 class _Child:
     """One life of the engine process. It ends when its input closes, as it does if this process dies."""
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, remember: bool) -> None:
         self.process = subprocess.Popen(
             # -P: a file in the working folder must not stand in for a module.
-            [sys.executable, "-P", "-m", "studio.app.engine_process", str(project)],
+            [sys.executable, "-P", "-m", "studio.app.engine_process", str(project), str(remember)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from gesture_db.takes import Chunk
 from studio.sdk.sensors import Picture
+from studio.sensors.pictures import PackedPicture
 from studio.stage.events import Meters, Status
 
 MOST_CHUNKS = 2048
@@ -60,7 +61,7 @@ class Mailbox:
         with self._lock:
             if isinstance(message, Chunk):
                 self._chunks.append(message)
-            elif isinstance(message, Picture):
+            elif isinstance(message, Picture | PackedPicture):
                 self._newest[message.sensor] = message
             elif isinstance(message, Meters | Status):
                 self._newest[type(message)] = message

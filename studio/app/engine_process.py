@@ -27,12 +27,12 @@ STATUS_EVERY_S = 0.25
 ORPHAN_S = 3.0
 
 
-def main(project: Path) -> None:
+def main(project: Path, remember: bool) -> None:
     incoming, outgoing = _take_over_pipes()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the parent's to act on.
     outbox = Mailbox()
     try:
-        service = EngineService(project, outbox.put)
+        service = EngineService(project, outbox.put, remember=remember)
     except StudioError as error:
         write_message(outgoing, Problem(str(error)))
         return
@@ -105,5 +105,5 @@ def _watch(engine: Engine, outbox: Mailbox) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2] == "True")
     os._exit(0)  # Everything is closed, and threads that are blocked on the pipes would hold up the exit.

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from gesture_db.errors import StudioError
 from gesture_db.takes import Take
-from studio.app.machine import SensorChoice, read_setup, write_setup
+from studio.app.machine import SensorChoice, Setup, read_setup, write_setup
 from studio.app.project import Project
 from studio.app.stored_model import read_model
-from studio.sdk.discovery import PluginKind
 from studio.sdk.outputs import Cue
-from studio.sdk.plugin import PluginInfo, describe_plugins, plugin_from_url
+from studio.sdk.sensors import Request
+from studio.sensors.isolation import hosted
 from studio.stage.engine import Engine, Report
 from studio.stage.events import Problem, Recorded
 
@@ -23,12 +23,13 @@ KEEP_S = 300.0
 class EngineService:
     """`EngineClient` says what each call does. It writes nothing to the project but journals."""
 
-    def __init__(self, project: Path, report: Callable[[Report], None]) -> None:
+    def __init__(self, project: Path, report: Callable[[Report], None], *, remember: bool) -> None:
         self.engine = Engine(report, keep_s=KEEP_S)
         self._report = report
         self._project = Project.open(project, recover=False)
         self._library = self._project.library
-        self._setup = read_setup(self._library.manifest.id)
+        self._setup = read_setup(self._library.manifest.id) if remember else Setup(destinations=())
+        self._remembering = remember
         self._playing = ""  # The fingerprint of the engine's model.
         self._pushed: dict[str, Sequence[float]] = {}  # By plugin, for a sensor that is added later.
 
@@ -45,11 +46,8 @@ class EngineService:
             except StudioError as error:
                 self._report(Problem(str(error)))
 
-    def plugins(self, kind: PluginKind) -> list[PluginInfo]:
-        return describe_plugins(kind)
-
     def add_sensor(self, url: str, role: str | None) -> str:
-        sensor = plugin_from_url("sensor", url)
+        sensor = hosted(url)
         for runner in self.engine.sensors:
             if runner.sensor == sensor and role in (None, runner.role):
                 return runner.id
@@ -68,6 +66,11 @@ class EngineService:
         for runner in self.engine.sensors:
             if runner.plugin == plugin:
                 runner.push(values)
+
+    def request(self, sensor: str, request: Request) -> None:
+        for runner in self.engine.sensors:
+            if runner.id == sensor:
+                runner.request(request)
 
     def recent(self, start_s: float, end_s: float) -> Take:
         return self.engine.recent(max(start_s, self.engine.clock.now_s() - KEEP_S), end_s)
@@ -113,6 +116,7 @@ class EngineService:
     def _remember(self, **fields: object) -> None:
         self._setup = self._setup.changed(**fields)
         try:
-            write_setup(self._library.manifest.id, self._setup)
+            if self._remembering:
+                write_setup(self._library.manifest.id, self._setup)
         except StudioError as error:
             self._report(Problem(f"This choice will be forgotten when the studio closes. {error}"))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
-from platformdirs import user_config_path
 from pydantic import ValidationError
 
 from gesture_db.files import replacing, writing
 from gesture_db.records import Stored
+from studio.sdk.home import machine_folder
 
 DEFAULT_SENSOR = "osc://127.0.0.1:6448"
 DEFAULT_DESTINATION = "osc://127.0.0.1:12000"
@@ -26,10 +25,6 @@ class Setup(Stored):
     sensors: tuple[SensorChoice, ...] = ()
     destinations: tuple[str, ...] = (DEFAULT_DESTINATION,)
     armed: bool = False
-
-
-def machine_folder() -> Path:
-    return Path(os.environ.get("GESTURE_STUDIO_HOME") or user_config_path("gesture-studio", appauthor=False))
 
 
 def read_setup(project_id: str) -> Setup:

@@ -95,12 +95,19 @@ class Project:
         loaded = self.library.load([record for record in self.library.takes if not record.muted])
         return [take for take in loaded if any(len(track) for track in take.tracks)]
 
-    def import_files(self, *files: str | Path, rate_hz: float | None = None) -> Imported:
-        """Add the takes of table files, all or none. `rate_hz` is for files without times."""
-        from gesture_db.doubts import doubts_about
-        from gesture_db.tables import read_takes
+    def read(self, *files: str | Path, rate_hz: float | None = None, track: str | None = None) -> list[Take]:
+        """As `read_takes`, but following in a video whatever this project's gestures were recorded with."""
+        from studio.app.files import read_takes, tracked_in
 
-        takes = read_takes(*files, rate_hz=rate_hz)
+        return read_takes(*files, rate_hz=rate_hz, track=track or tracked_in(self.library.streams))
+
+    def import_files(
+        self, *files: str | Path, rate_hz: float | None = None, track: str | None = None
+    ) -> Imported:
+        """Add the takes of table files and videos, all or none."""
+        from gesture_db.doubts import doubts_about
+
+        takes = self.read(*files, rate_hz=rate_hz, track=track)
         doubts = doubts_about(takes)
         for doubt in doubts:
             warnings.warn(doubt, StudioWarning, stacklevel=2)

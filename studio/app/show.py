@@ -8,14 +8,12 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from gesture_db.errors import StudioError
-from gesture_db.takes import Chunk
 from studio.app.machine import DEFAULT_SENSOR, SensorChoice, read_setup
 from studio.app.project import Project
 from studio.sdk.jobs import Job
 from studio.sdk.models import Detection, Release
 from studio.sdk.plugin import describe_failure
-from studio.sdk.sensors import Picture
-from studio.sensors.runner import SensorRunner
+from studio.sensors.runner import Delivery, SensorRunner
 from studio.stage.destination import Destination
 from studio.stage.engine import Engine, Report
 from studio.stage.events import Problem, Sent
@@ -75,7 +73,7 @@ class Show:
                 yield Problem(event.problem)
 
     def _note(self, event: Report) -> None:
-        if not isinstance(event, Chunk | Picture) and self._events.qsize() < MOST_UNREAD:
+        if not isinstance(event, Delivery) and self._events.qsize() < MOST_UNREAD:
             self._events.put(event)
 
     def _check_opened(self) -> None:

@@ -11,7 +11,14 @@ ProjectPath = Annotated[
 ]
 TableFiles = Annotated[
     list[Path],
-    typer.Argument(metavar="FILE...", help="Tables: .csv, .csv.gz, .tsv or .xlsx.", readable=False),
+    typer.Argument(metavar="FILE...", help="Tables: .csv, .csv.gz, .tsv or .xlsx. Videos.", readable=False),
 ]
 Rate = Annotated[float | None, typer.Option(metavar="HZ", help="Rows a second, for files without times.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Sensors = Annotated[
+    list[str] | None,
+    typer.Option(metavar="URL", help="Such as osc://127.0.0.1:6448 or replay:FILE. Repeatable."),
+]
+Track = Annotated[
+    str | None, typer.Option(metavar="WHAT", help='In a video: body, hands, "body and hands" or silhouette.')
+]

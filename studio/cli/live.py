@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,17 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gesture_db.errors import counted
-from studio.cli.arguments import ProjectPath
+from studio.cli.arguments import ProjectPath, Sensors
 from studio.cli.output import progress, say, tell
+from studio.cli.signals import stop_signals
 from studio.cli.window import show_window
 
 if TYPE_CHECKING:
     from studio.sdk.models import Detection
 
-Sensors = Annotated[
-    list[str] | None,
-    typer.Option(metavar="URL", help="Such as osc://127.0.0.1:6448 or replay:FILE. Repeatable."),
-]
 Destinations = Annotated[
     list[str] | None, typer.Option(metavar="URL", help="Such as osc://127.0.0.1:12000. Repeatable.")
 ]
@@ -29,15 +25,8 @@ Destinations = Annotated[
 
 def run(project: ProjectPath, sensor: Sensors = None, send: Destinations = None) -> None:
     """Recognise gestures and send their cues, with no window, until Ctrl+C."""
-    ready, stops = False, []
-
-    def stop(number: int, _: object) -> None:
-        stops.append(number)
-        if not ready:
-            raise SystemExit(0)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
+    ready = False
+    stopping = stop_signals(at_once=lambda: not ready)
     from studio.app.show import Show
     from studio.sdk.models import Detection, Release
 
@@ -50,7 +39,7 @@ def run(project: ProjectPath, sensor: Sensors = None, send: Destinations = None)
             f"from {', '.join(s.url for s in status.sensors)}, "
             f"cues to {', '.join(d.url for d in status.destinations) or 'nowhere'}"
         )
-        for event in show.follow(lambda: bool(stops)):
+        for event in show.follow(stopping):
             with suppress(OSError):  # The show goes on if whoever was reading the log has gone.
                 if isinstance(event, Detection):
                     say(f"{event.label} {event.similarity:.2f}")

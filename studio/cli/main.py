@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from gesture_db.errors import StudioError, StudioWarning
-from studio.cli import compare, live, recognition, takes, window
+from studio.cli import compare, live, recognition, sensors, takes, window
 from studio.cli.output import tell
 
 
@@ -49,6 +49,8 @@ app.command()(recognition.classify)
 app.command()(recognition.spot)
 app.command()(compare.compare)
 app.command()(live.run)
+for command in (sensors.record, sensors.sensors, sensors.doctor, sensors.send, sensors.new_plugin):
+    app.command()(command)
 
 
 def main(args: list[str] | None = None) -> None:

@@ -68,11 +68,10 @@ def spot(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json: As
 
 
 def _model_and_takes(project: Path, files: list[Path], rate_hz: float | None) -> tuple[Model, list[Take]]:
-    from gesture_db.tables import read_takes
     from studio.app.project import Project
 
     opened = Project.open(project, recover=False)
-    takes = read_takes(*files, rate_hz=rate_hz)  # First, so that a bad file costs no training.
+    takes = opened.read(*files, rate_hz=rate_hz)  # First, so that a bad file costs no training.
     with progress("Loading the model") as job:
         return opened.model(job), takes
 

@@ -8,17 +8,17 @@ from typing import Annotated
 import typer
 
 from gesture_db.errors import counted
-from studio.cli.arguments import AsJson, ProjectPath, Rate, TableFiles
+from studio.cli.arguments import AsJson, ProjectPath, Rate, TableFiles, Track
 from studio.cli.output import print_json, print_table, say, tell
 
 
-def import_files(project: ProjectPath, files: TableFiles, rate: Rate = None) -> None:
-    """Add table files to a project, creating it if need be."""
+def import_files(project: ProjectPath, files: TableFiles, rate: Rate = None, track: Track = None) -> None:
+    """Add table files or videos to a project, creating it if need be."""
     from gesture_db.records import BACKGROUND
     from studio.app.project import Project
 
     with Project.open_or_create(project) as opened:
-        imported = opened.import_files(*files, rate_hz=rate)
+        imported = opened.import_files(*files, rate_hz=rate, track=track)
     for warning in imported.warnings:
         tell(f"Warning: {warning}")
     gestures = imported.takes.keys() - {BACKGROUND}

@@ -111,8 +111,16 @@ def _signals_for(features: Features, parts: frozenset[BodyPart], takes: Sequence
     """Those on the chosen parts, from the sensors that most of the takes were recorded with."""
     uses = [sum(take.track(stream) is not None for take in takes) for stream in features.streams]
     recorded = {n: s for n, s in enumerate(features.signals) if 2 * uses[s.stream] > max(uses)}
-    wanted = seen_as(parts, {part for signal in recorded.values() for part in signal.parts})
-    return tuple(n for n, s in recorded.items() if not wanted or not s.parts or s.parts & wanted)
+    wanted = seen_as(
+        parts, {part for signal in recorded.values() if not signal.extra for part in signal.parts}
+    )
+
+    def counts(signal: PlacedSignal) -> bool:
+        return bool(
+            signal.parts & parts if signal.extra else not wanted or not signal.parts or signal.parts & wanted
+        )
+
+    return tuple(number for number, signal in recorded.items() if counts(signal)) or tuple(recorded)
 
 
 def seen_as(parts: Iterable[BodyPart], seen: set[BodyPart]) -> set[BodyPart]:

@@ -43,7 +43,11 @@ class Features:
             self.read_widths.append([measure.read(blank).shape[1] for measure in measures])
             for signal in (signal for measure in measures for signal in measure.signals):
                 columns = slice(self.width, self.width + signal.width)
-                self.signals.append(PlacedSignal(signal.family, signal.width, signal.parts, number, columns))
+                self.signals.append(
+                    PlacedSignal(
+                        signal.family, signal.width, signal.parts, number, columns, extra=signal.extra
+                    )
+                )
                 self.width = columns.stop
 
     @classmethod

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar
 
@@ -63,6 +63,7 @@ class Signal:
     family: Family
     width: int
     parts: frozenset[BodyPart]  # It counts for gestures that use any of these; if empty, for all.
+    extra: bool = field(default=False, kw_only=True)  # It counts only where one of them is chosen.
 
     @classmethod
     def on(cls, part: BodyPart | None, family: Family, width: int) -> Signal:

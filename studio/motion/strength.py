@@ -20,7 +20,7 @@ def strength_and_clarity(track: Chunk) -> tuple[Floats, float]:
     """Clarity is how many times the liveliest rows exceed the quietest. The clearest channels count most."""
     total, weights, clearest = np.zeros(len(track)), 0.0, 1.0
     kinds = np.array([channel.kind for channel in track.stream.channels])
-    for kind in dict.fromkeys(kinds.tolist()) if len(track) > 1 else ():
+    for kind in sorted({*kinds.tolist()} - {Kind.EXTRA}) if len(track) > 1 else ():
         values = track.values[:, kinds == kind]
         if kind == Kind.POSITION and values.shape[1] > 3:
             values[values == 0] = np.nan  # Trackers put a lost joint at the origin.

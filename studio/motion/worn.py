@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -25,7 +26,7 @@ def worn_measures(stream: Stream, survey: Survey, jointed: Collection[str]) -> l
     for column, channel in enumerate(stream.channels):
         if channel.kind is Kind.POSITION or (channel.kind is Kind.ORIENTATION and channel.source in jointed):
             continue
-        source = "" if channel.kind is Kind.VALUE else channel.source
+        source = "" if channel.kind in (Kind.VALUE, Kind.EXTRA) else channel.source
         groups.setdefault((channel.kind, source, channel.part), []).append(column)
     measures: list[Measure] = []
     for (kind, _, part), columns in groups.items():
@@ -147,6 +148,12 @@ class Values(WornMeasure):
         return [levels, filters.rate("levels", levels)]
 
 
+class Extras(Values):
+    def __init__(self, columns: list[int], part: BodyPart | None, survey: Survey) -> None:
+        super().__init__(columns, part, survey)
+        self.signals = [replace(signal, extra=True) for signal in self.signals]
+
+
 _BY_KIND: dict[Kind, type[WornMeasure]] = {
     Kind.ORIENTATION: Orientation,
     Kind.ANGLE: Angles,
@@ -154,4 +161,5 @@ _BY_KIND: dict[Kind, type[WornMeasure]] = {
     Kind.GYRO: Gyroscope,
     Kind.EMG: Muscles,
     Kind.VALUE: Values,
+    Kind.EXTRA: Extras,
 }

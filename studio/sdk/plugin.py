@@ -2,28 +2,17 @@
 
 from __future__ import annotations
 
-import inspect
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from typing import Any, ClassVar, Self, get_origin
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic.fields import FieldInfo
 
 from gesture_db.errors import StudioError
-from studio.sdk.discovery import PluginKind, load_plugin, plugin_names
+from studio.sdk.discovery import PluginKind, load_plugin
 
-FieldKind = Literal["text", "int", "float", "bool", "choice", "file", "files"]
-_KINDS: dict[Any, FieldKind] = {
-    int: "int",
-    float: "float",
-    bool: "bool",
-    Path: "file",
-    tuple[Path, ...]: "files",
-}
 # A question mark starts the settings only before `name=`, so that a file's name may hold one.
 _URL = re.compile(r"(?P<name>[\w.+-]+)(?::(?P<place>.*?))??(?:\?(?P<query>\w+=[^?]*))?", re.DOTALL)
 
@@ -34,6 +23,13 @@ class Plugin(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
     title: ClassVar[str] = ""  # Its name in the window, if not the one that it is registered under.
+    actions: ClassVar[tuple[str, ...]] = ()  # Buttons in the window. A sensor gets each press as a request.
+    set_up_first: ClassVar[bool] = False  # The window shows its form, rather than starting on the defaults.
+
+    @classmethod
+    def lacks(cls) -> list[str]:
+        """What it needs that this computer doesn't have, each with how to get it. It must be quick."""
+        return []
 
     @classmethod
     def from_url(cls, url: str) -> Self:
@@ -59,22 +55,9 @@ class Plugin(BaseModel):
             ) from None
 
 
-@dataclass(frozen=True)
-class SettingsField:
-    name: str
-    kind: FieldKind
-    default: Any  # None: it must be given.
-    description: str = ""
-    choices: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class PluginInfo:
-    name: str
-    title: str
-    description: str = ""
-    fields: tuple[SettingsField, ...] = ()
-    problem: str = ""  # Why it could not be loaded.
+def lacking(modules: Sequence[str], remedy: str) -> list[str]:
+    """For `Plugin.lacks`: the remedy, unless all the modules are installed. None is imported."""
+    return [] if all(map(find_spec, modules)) else [remedy]
 
 
 def plugin_from_url(kind: PluginKind, url: str) -> Any:
@@ -100,27 +83,6 @@ def describe_failure(url: str, error: Exception) -> str:
     if isinstance(error, StudioError):
         return str(error)
     return f"{url} failed ({type(error).__name__}: {error}). Check its connection and settings."
-
-
-def describe_plugins(kind: PluginKind) -> list[PluginInfo]:
-    """Every installed plugin. A broken one is listed with its problem."""
-    found = []
-    for name in plugin_names(kind):
-        try:
-            plugin = load_plugin(kind, name)
-            fields = tuple(_describe_field(*item) for item in plugin.model_fields.items())
-            summary = inspect.cleandoc(plugin.__doc__ or "").partition("\n\n")[0]
-            found.append(PluginInfo(name, plugin.title or name, summary, fields))
-        except (StudioError, AttributeError) as error:
-            found.append(PluginInfo(name, name, problem=str(error)))
-    return found
-
-
-def _describe_field(name: str, field: FieldInfo) -> SettingsField:
-    choices = tuple(map(str, get_args(field.annotation))) if get_origin(field.annotation) is Literal else ()
-    kind = "choice" if choices else _KINDS.get(field.annotation, "text")
-    default = None if field.is_required() else field.get_default(call_default_factory=True)
-    return SettingsField(name, kind, default, field.description or "", choices)
 
 
 def _parts(url: str) -> tuple[str, str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +25,15 @@ class Picture:
     sensor: str = ""  # The host fills in the sensor's id.
 
 
+@dataclass(frozen=True)
+class Request:
+    """Something that has happened in the studio, which a sensor may act on."""
+
+    kind: Literal["cue", "click", "action"]
+    name: str = ""  # The gesture that fired, or one of the sensor's `actions`.
+    at: tuple[float, float] = (0.0, 0.0)  # Of a click: shares of the picture's width and height.
+
+
 class Outlet(ABC):
     """Makes the chunks of one stream. NaN stands for a lost reading."""
 
@@ -34,6 +44,18 @@ class Outlet(ABC):
     @abstractmethod
     def row(self, values: ArrayLike) -> Chunk:
         """A row that has just arrived with no time of its own. The host evens out the jitter."""
+
+    @abstractmethod
+    def rows(self, values: ArrayLike) -> Chunk:
+        """Rows that have arrived together with no times, perhaps after being held up."""
+
+    @abstractmethod
+    def timed(self, device_times_s: ArrayLike, values: ArrayLike) -> Chunk:
+        """Rows that have just arrived, with times on the device's clock. The host follows its drift."""
+
+    @abstractmethod
+    def counted(self, rate_hz: float, values: ArrayLike) -> Chunk:
+        """Rows that have just arrived from a device that samples steadily, and has no clock."""
 
 
 class SensorHost(ABC):
@@ -56,6 +78,10 @@ class SensorHost(ABC):
         """Declare a stream, or declare it anew. Bare names get kinds and body parts as a table's do."""
 
     @abstractmethod
+    def requests(self) -> list[Request]:
+        """Those since the last call."""
+
+    @abstractmethod
     def withdraw(self, role: str) -> None:
         """A declared stream will send no more."""
 
@@ -75,12 +101,14 @@ Reading = Chunk | Picture | None
 
 
 class Sensor(Plugin, ABC):
-    """A source of movement. The host gives it a thread, and runs it again if it raises."""
+    """A source of movement. The host gives it a process, and runs it again if it raises, crashes or hangs."""
+
+    in_engine: ClassVar[bool] = False  # For built-ins with no driver, which need only a thread.
 
     @abstractmethod
     def run(self, host: SensorHost) -> Iterator[Reading]:
         """Open the device, then yield what it sends. Returning means that there will be no more.
 
         The sensor counts as open from its first yield, and can be stopped only at a yield:
-        so yield None at least twice a second while nothing arrives.
+        so yield None at least twice a second while nothing arrives. Two silent seconds are a hang.
         """

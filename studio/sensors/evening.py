@@ -11,6 +11,7 @@ _ROUND_RATES_HZ = (10, 15, 30, 60, 90, 120)
 _ROUND_WITHIN = 0.04
 _PAUSE_S = 0.5  # A longer silence is a pause in the stream, and not a stall in its delivery.
 _CATCH_UP_S = 0.2  # Rows that stay late for longer were not held up: some before them were lost.
+_LONGEST_STALL_S = 2.0  # A cue that is any later is no use.
 _REMEMBERED = 64
 _PULL = 0.05
 
@@ -50,6 +51,13 @@ class Evener:
             time_s = self._first_s + round((time_s - self._first_s) / self._period_s) * self._period_s
         self._last_s = max(self._last_s, time_s)
         return self._last_s
+
+    def stamp_burst(self, arrival_s: float, count: int) -> list[float]:
+        """If they are enough to fill the silence before them, they were held up, and go back into it."""
+        silence_s = arrival_s - self._last_s
+        held_up = _CATCH_UP_S < silence_s < min(_LONGEST_STALL_S, 1.5 * count * self._period_s)
+        step_s = silence_s / count if held_up else 0.0
+        return [self.stamp(arrival_s - step_s * behind) for behind in reversed(range(count))]
 
     def _measure_period(self) -> None:
         arrivals, apart = list(self._arrivals), len(self._arrivals) // 2

@@ -11,8 +11,11 @@ from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
 from gesture_db.takes import Chunk
 from studio.sdk.sensors import Outlet
+from studio.sensors.aligning import Aligner
 from studio.sensors.clock import Clock
 from studio.sensors.evening import Evener
+
+LOST_S = 0.5
 
 
 class CheckedOutlet(Outlet):
@@ -20,10 +23,29 @@ class CheckedOutlet(Outlet):
         self.stream = stream
         self._clock = clock
         self._evener = Evener()
-        self._last_s = -inf
+        self._aligner = Aligner()
+        self._last_s = self._arrived_s = -inf
+        self._count = 0
 
     def row(self, values: ArrayLike) -> Chunk:
         return self.chunk(self._evener.stamp(self._clock.now_s()), values)
+
+    def rows(self, values: ArrayLike) -> Chunk:
+        return self.chunk(self._evener.stamp_burst(self._clock.now_s(), len(np.atleast_2d(values))), values)
+
+    def timed(self, device_times_s: ArrayLike, values: ArrayLike) -> Chunk:
+        times_s = np.array(device_times_s, float, ndmin=1)
+        known = len(times_s) and np.isfinite(times_s[-1])
+        return self.chunk(
+            times_s + self._aligner.offset_s(times_s[-1], self._clock.now_s()) if known else times_s, values
+        )
+
+    def counted(self, rate_hz: float, values: ArrayLike) -> Chunk:
+        if (now_s := self._clock.now_s()) - self._arrived_s > LOST_S:
+            self._aligner = Aligner()  # The count has missed samples, and would hide the gap.
+        first, self._arrived_s = self._count, now_s
+        self._count += len(np.atleast_2d(values))
+        return self.timed(np.arange(first, self._count) / rate_hz, values)
 
     def chunk(self, times_s: ArrayLike, values: ArrayLike) -> Chunk:
         # Copied, because drivers reuse their buffers.

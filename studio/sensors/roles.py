@@ -49,12 +49,12 @@ class Roles:
         others = [placed for _, placed in self._placed.values()]
         if wanted:
             return free_role(wanted, others)
-        taken, names = {stream.role for stream in others}, set(declared.names)
-        free = [s.role for s in self.expected if s.role not in taken and names.issuperset(s.names)]
+        taken = {stream.role for stream in others}
+        free = [s.role for s in self.expected if s.role not in taken and not s.lacking_in(declared)]
         if free:
             return declared.role if declared.role in free else free[0]
         return free_role(declared.role, [*others, *self.expected])
 
 
 def fills(live: Stream, wanted: Stream) -> bool:
-    return live.role == wanted.role and set(live.names).issuperset(wanted.names)
+    return live.role == wanted.role and not wanted.lacking_in(live)

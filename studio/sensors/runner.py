@@ -5,25 +5,45 @@ from __future__ import annotations
 import logging
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
 from threading import Event, Thread
+from typing import Protocol
 
 from gesture_db.channels import Channel, Stream
 from gesture_db.errors import StudioError
 from gesture_db.records import new_id
 from gesture_db.takes import Chunk
 from studio.sdk.plugin import describe_failure, plugin_name
-from studio.sdk.sensors import Outlet, Picture, Reading, Sensor, SensorHost
+from studio.sdk.sensors import Outlet, Picture, Request, SensorHost
 from studio.sensors.clock import Clock
 from studio.sensors.outlet import CheckedOutlet
+from studio.sensors.pictures import PackedPicture
 from studio.sensors.roles import Roles
 from studio.sensors.status import Health, SensorStatus
 
 RETRY_S = 1.5  # Longer than the gap that resets a listener, so that a restart is never read as a movement.
 SILENT_S = 1.0
 WARNING_S = 3.0
-STOP_WAIT_S = 1.0
+STOP_WAIT_S = 1.5
+MOST_REQUESTS = 16
+
+Delivery = Chunk | Picture | PackedPicture
+
+
+class Runnable(Protocol):
+    def run(self, host: SensorHost) -> Iterator[object]: ...
+
+
+@dataclass(frozen=True)
+class Unready:
+    """Yielded for a sensor in another process that is still opening, or that has failed there."""
+
+    problem: str = ""
+
+
+class HungError(StudioError):
+    pass
 
 
 class SensorRunner(SensorHost):
@@ -32,12 +52,12 @@ class SensorRunner(SensorHost):
     def __init__(
         self,
         url: str,
-        sensor: Sensor,
+        sensor: Runnable,
         role: str | None,
         *,
         clock: Clock,
         roles: Roles,
-        deliver: Callable[[Chunk | Picture], None],
+        deliver: Callable[[Delivery], None],
     ) -> None:
         self.id, self.url, self.role, self.plugin = new_id(), url, role, plugin_name(url)
         self.tried = Event()  # It has opened, or failed to.
@@ -45,7 +65,9 @@ class SensorRunner(SensorHost):
         self.failure: Exception | None = None
         self.sensor, self._clock, self._roles, self._deliver = sensor, clock, roles, deliver
         self._pushed: Sequence[float] | None = None
-        self._readings: Iterator[Reading] | None = None
+        self._readings: Iterator[object] | None = None
+        self._requests: deque[Request] = deque(maxlen=MOST_REQUESTS)
+        self._retry_s = self._read_s = -inf
         self._declared: dict[str, Stream] = {}
         self._arrivals: dict[str, deque[tuple[float, int]]] = {}  # By role: when, and how many rows.
         self._warning, self._warned_s = "", -inf
@@ -64,26 +86,50 @@ class SensorRunner(SensorHost):
             self._thread.join(STOP_WAIT_S)
         self._roles.vacate(self.id)
 
+    @property
+    def is_open(self) -> bool:
+        """False while the next step will open the device, which may take long."""
+        return self._readings is not None
+
     def step(self) -> None:
-        """Take one reading."""
+        """Take one reading, or wait a little for the next try."""
+        if self.now_s() < self._retry_s:
+            self.wait_until(min(self._retry_s, self.now_s() + SILENT_S / 4))
+            return
         try:
             self._readings = self._readings or iter(self.sensor.run(self))
-            reading = self._placed(next(self._readings))
+            reading = next(self._readings)
+            if isinstance(reading, Unready):
+                if reading.problem:
+                    self._fail(StudioError(reading.problem))
+                return
+            reading = self._placed(reading)
         except StopIteration:
             self.finished, self.failure = True, None
             self.tried.set()
         except (Exception, SystemExit) as error:
             logging.getLogger(__name__).debug("%s failed", self.url, exc_info=True)
-            self.failure = error if isinstance(error, Exception) else RuntimeError(f"it exited: {error}")
-            self.tried.set()
+            self._fail(error if isinstance(error, Exception) else RuntimeError(f"it exited: {error}"))
             self._close()
-            self.wait_until(self.now_s() + RETRY_S)
+            # After a hang, the gap is long enough already.
+            since_s = self._read_s if isinstance(error, HungError) else self.now_s()
+            self._retry_s = since_s + RETRY_S
         else:
-            self.failure = None
+            self.failure, self._read_s = None, self.now_s()
             if reading is not None and not self._stopping.is_set():
                 self._deliver(reading)
             if not self.tried.is_set():
                 self.tried.set()
+
+    def request(self, request: Request) -> None:
+        self._requests.append(request)
+
+    def requests(self) -> list[Request]:
+        return [self._requests.popleft() for _ in range(len(self._requests))]
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = error
+        self.tried.set()
 
     def push(self, values: Sequence[float]) -> None:
         self._pushed = values
@@ -142,10 +188,10 @@ class SensorRunner(SensorHost):
             wanted = f"{wanted} {stream.role}"
         return self._roles.place(self.id, stream, wanted)
 
-    def _placed(self, reading: Reading) -> Reading:
+    def _placed(self, reading: object) -> Delivery | None:
         if reading is None:
             return None
-        if isinstance(reading, Picture):
+        if isinstance(reading, Picture | PackedPicture):
             return replace(reading, sensor=self.id)
         if not isinstance(reading, Chunk):
             raise TypeError(f"it yielded a {type(reading).__name__}, not a stream's chunk or row")

@@ -17,16 +17,17 @@ from gesture_db.takes import Chunk, Take
 from studio.sdk.models import Detection, Listener, Meter, Model, Release
 from studio.sdk.outputs import Cue, Output
 from studio.sdk.plugin import plugin_from_url
-from studio.sdk.sensors import Picture, Sensor
+from studio.sdk.sensors import Request
 from studio.sensors.clock import Clock
+from studio.sensors.isolation import hosted
 from studio.sensors.roles import Roles, fills
-from studio.sensors.runner import SILENT_S, SensorRunner
+from studio.sensors.runner import SILENT_S, Delivery, Runnable, SensorRunner
 from studio.sensors.status import SensorStatus
 from studio.stage.destination import Destination
 from studio.stage.events import Problem, Recorded, Sent, Status
 from studio.stage.recorder import Recorder
 
-Report = Chunk | Picture | Detection | Release | Sent | Problem
+Report = Delivery | Detection | Release | Sent | Problem
 
 
 class Engine:
@@ -84,9 +85,9 @@ class Engine:
                 self._listening = listening
                 self._listen_afresh()
 
-    def add_sensor(self, url: str, role: str | None = None, sensor: Sensor | None = None) -> SensorRunner:
+    def add_sensor(self, url: str, role: str | None = None, sensor: Runnable | None = None) -> SensorRunner:
         """The sensor is made from the URL, unless it is given."""
-        sensor = sensor or plugin_from_url("sensor", url)
+        sensor = sensor or hosted(url)
         runner = SensorRunner(url, sensor, role, clock=self.clock, roles=self._roles, deliver=self._take_in)
         self.sensors += (runner,)
         if self._threads:
@@ -192,7 +193,7 @@ class Engine:
             destination.start()
         return destination
 
-    def _take_in(self, reading: Chunk | Picture) -> None:
+    def _take_in(self, reading: Delivery) -> None:
         if isinstance(reading, Chunk):
             with self._lock:
                 self._match(reading)
@@ -219,6 +220,8 @@ class Engine:
         if isinstance(event, Detection):
             if self._armed:
                 self.send(Cue(event.label, event.similarity))
+            for runner in self.sensors:
+                runner.request(Request("cue", event.label))
             if event.held:
                 self._held[event.label] = self._armed
         elif event.label not in self._held:
@@ -245,7 +248,7 @@ class Engine:
             return status
         names = {name for stream in status.streams for name in stream.names}
         nearest = max(heard, key=lambda stream: len(names.intersection(stream.names)))
-        if missing := [name for name in nearest.names if name not in names]:
+        if missing := min((nearest.lacking_in(stream) for stream in status.streams), key=len):
             return replace(status, problem=str(MissingChannelsError(status.url, missing)), usable=False)
         problem = f'The gestures were recorded with the role "{nearest.role}". Give {status.url} that role.'
         return replace(status, problem=problem, usable=False)

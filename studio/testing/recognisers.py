@@ -13,6 +13,7 @@ from gesture_db.takes import Chunk, Take
 from studio.sdk.jobs import CancelledError, Job
 from studio.sdk.models import Detection, Gesture, Lesson, Model, Recogniser
 from studio.testing.drawings import PEN, drawn, performance
+from studio.testing.expecting import expect
 
 TAUGHT = ("circle", "zigzag", "square")
 PERFORMED = ("zigzag", "circle", "square", "circle")
@@ -42,15 +43,15 @@ def check_recogniser(recogniser: Recogniser) -> None:
 def names_new_takes(trial: Trial) -> None:
     for name in TAUGHT:
         match = trial.model.classify(take := drawn(name, 9))
-        _expect(match.label == name, f"A {name} was classified as {match.label}.")
-        _expect(
+        expect(match.label == name, f"A {name} was classified as {match.label}.")
+        expect(
             all(0 <= s <= 1 for s in trial.model.similarities(take).values()), "A similarity is not 0 to 1."
         )
 
 
 def fires_each_gesture_once(trial: Trial) -> None:
     fired = tuple(cue.label for cue in trial.model.spot(trial.stream))
-    _expect(fired == PERFORMED, f"{PERFORMED} were performed, and {fired} fired.")
+    expect(fired == PERFORMED, f"{PERFORMED} were performed, and {fired} fired.")
 
 
 def any_chunking_gives_the_same_cues(trial: Trial) -> None:
@@ -74,14 +75,14 @@ def stillness_fires_nothing(trial: Trial) -> None:
     times_s = np.arange(1800) / 60
     for jitter in (0, 0.001):
         still = Take((Chunk(PEN, times_s, np.random.default_rng(0).normal(0.5, jitter, (len(times_s), 2))),))
-        _expect(not trial.model.spot(still), "A pen that lay still fired a cue.")
+        expect(not trial.model.spot(still), "A pen that lay still fired a cue.")
 
 
 def one_gesture_with_one_take_works(trial: Trial) -> None:
     model = trial.recogniser.train(Lesson((PEN,), (Gesture("circle", (drawn("circle", 0),)),)), Job())
     fired = [cue.label for cue in model.spot(performance(("circle", "zigzag", "circle")))]
-    _expect(fired == ["circle"] * 2, f"Taught one circle, two circles and a zigzag fired {fired}.")
-    _expect(model.classify(drawn("zigzag", 0)).label == "circle", "`classify` must always name a gesture.")
+    expect(fired == ["circle"] * 2, f"Taught one circle, two circles and a zigzag fired {fired}.")
+    expect(model.classify(drawn("zigzag", 0)).label == "circle", "`classify` must always name a gesture.")
 
 
 def a_saved_model_gives_the_same_answers(trial: Trial) -> None:
@@ -89,7 +90,7 @@ def a_saved_model_gives_the_same_answers(trial: Trial) -> None:
     np.savez(file, allow_pickle=False, **trial.model.arrays())
     file.seek(0)
     loaded, take = trial.recogniser.load(dict(np.load(file))), drawn("circle", 9)
-    _expect(loaded.similarities(take) == trial.model.similarities(take), "Saving changed its similarities.")
+    expect(loaded.similarities(take) == trial.model.similarities(take), "Saving changed its similarities.")
     _expect_same(trial.model.spot(trial.stream), loaded.spot(trial.stream), "Saving changed its cues.")
 
 
@@ -115,14 +116,9 @@ RECOGNISER_CHECKS: tuple[Callable[[Trial], None], ...] = (
 )
 
 
-def _expect(holds: bool, problem: str) -> None:
-    if not holds:
-        raise AssertionError(problem)
-
-
 def _expect_same(first: Sequence[Detection], second: Sequence[Detection], problem: str) -> None:
     ours, theirs = [[(c.start, c.end, c.fired_at, c.similarity) for c in own] for own in (first, second)]
-    _expect(
+    expect(
         [c.label for c in first] == [c.label for c in second] and np.allclose(ours, theirs, atol=1e-4),
         problem,
     )

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from studio.app.workspace.workspace import Workspace
 
 TABLES = "Tables (*.csv *.tsv *.txt *.gz *.xlsx);;All files (*)"
+IMPORTED = "Tables and videos (*.csv *.tsv *.txt *.gz *.xlsx *.mp4 *.mov *.avi *.mkv *.webm);;All files (*)"
 Mode = QFileDialog.FileMode
 
 
@@ -64,7 +65,7 @@ def move_project(parent: QWidget, launcher: Launcher) -> None:
 
 
 def import_files(parent: QWidget, work: Workspace) -> None:
-    choose_files(parent, "Import takes", Mode.ExistingFiles, work.import_files, kinds=TABLES)
+    choose_files(parent, "Import takes", Mode.ExistingFiles, work.import_files, kinds=IMPORTED)
 
 
 def export(parent: QWidget, work: Workspace) -> None:

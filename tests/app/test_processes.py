@@ -44,7 +44,7 @@ def test_a_worker_passes_on_a_problem_and_goes_on(project, tmp_path):
     worker = Worker()
     try:
         with pytest.raises(StudioError, match="There is no file"):
-            worker.call(analysis.read_files, [tmp_path / "absent.csv"])
+            worker.call(analysis.read_files, project.path, [tmp_path / "absent.csv"])
         worker.call(analysis.train, project.path)
     finally:
         worker.close()

@@ -75,7 +75,7 @@ class Capture:
     def start(self, plan: Plan) -> None:
         if self.phase is not Phase.IDLE:
             return
-        if not self._live.is_sensing:
+        if not self._live.can_record:
             self._desk.complain("No sensor is sending movement. Add or check one on the Sensors page.")
             return
         self.plan, self.counted, self.count_in = plan, 0, 0
@@ -123,6 +123,8 @@ class Capture:
             elif (count := ceil(self._starts_s - now_s)) != self.count_in:
                 self.count_in = count
                 self._enter(Phase.COUNTING_IN, Sound.TICK)
+        elif self.phase is Phase.RECORDING and self._live.has_finished:
+            self.stop()
         elif self.phase is Phase.RECORDING and now_s > self._looked_s + LOOK_EVERY_S:
             self._look(now_s)
 

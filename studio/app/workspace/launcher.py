@@ -16,11 +16,11 @@ from platformdirs import user_documents_path
 from gesture_db.errors import StudioError
 from gesture_db.files import writing
 from gesture_db.folder import MANIFEST
-from studio.app.machine import machine_folder
 from studio.app.project import Project
 from studio.app.worker import Worker
 from studio.app.workspace.preferences import Preferences
 from studio.app.workspace.tasks import Lane, Tasks
+from studio.sdk.home import machine_folder
 
 if TYPE_CHECKING:
     from studio.app.workspace.workspace import Workspace

@@ -19,18 +19,21 @@ from studio.app.engine_client import (
     Health,
     Meters,
     Picture,
-    PluginInfo,
     Problem,
     Ready,
     Status,
 )
 from studio.app.workspace.desk import Desk, Topic
+from studio.app.workspace.tasks import Lane
+from studio.sdk.catalogue import PluginInfo, describe_plugins
 from studio.sdk.models import Meter
+from studio.sdk.sensors import Request
 
 T = TypeVar("T")
 
 SHOWN_S = 6.0
-STAND_INS = {"replay": 1, "demo": 2}  # Offered after the real sensors.
+GONE_S = 1.5
+STAND_INS = {"osc": 1, "remote": 2, "replay": 3, "demo": 4}  # Offered after the real sensors.
 
 
 class Live:
@@ -46,8 +49,6 @@ class Live:
         self.listening_since_s = -inf
         self._pointer = (0.0, 0.0)
         self._asked = 0
-        self.ask(engine.sensor_plugins(), self._take_plugins)
-        self.ask(engine.output_plugins(), self._take_outputs)
 
     @property
     def idle(self) -> bool:
@@ -57,7 +58,11 @@ class Live:
     def sensed_rows(self) -> list[Chunk]:
         """Of all but the mouse, which is shown as ink."""
         drawn = {s.role for sensor in self.status.sensors if sensor.url == MOUSE_URL for s in sensor.streams}
-        return [rows for role, rows in self.rows.items() if role not in drawn]
+        newest_s = max(
+            [0.0, *(r.times_s[-1] for r in self.rows.values()), *(p.time_s for p in self.pictures.values())]
+        )
+        # A hand or a performer who has left must not stay on show.
+        return [r for role, r in self.rows.items() if role not in drawn and r.times_s[-1] > newest_s - GONE_S]
 
     @property
     def streams(self) -> list[Stream]:
@@ -74,6 +79,15 @@ class Live:
         return any(sensor.health is Health.LIVE for sensor in self.status.sensors)
 
     @property
+    def can_record(self) -> bool:
+        """A camera may see nobody yet: the performer is still at the keyboard."""
+        return any(s.streams and s.health in (Health.LIVE, Health.WAITING) for s in self.status.sensors)
+
+    @property
+    def has_finished(self) -> bool:
+        return {sensor.health for sensor in self.status.sensors} == {Health.FINISHED}
+
+    @property
     def has_mouse(self) -> bool:
         return any(sensor.url == MOUSE_URL for sensor in self.status.sensors)
 
@@ -82,8 +96,8 @@ class Live:
         return self.has_mouse and len(self.status.sensors) == 1
 
     @staticmethod
-    def title_of(plugin: str, among: list[PluginInfo]) -> str:
-        return next((info.title for info in among if info.name == plugin), plugin)
+    def info_of(plugin: str, among: list[PluginInfo]) -> PluginInfo:
+        return next((info for info in among if info.name == plugin), PluginInfo(plugin, plugin))
 
     def ask(
         self,
@@ -113,6 +127,20 @@ class Live:
 
     def remove_sensor(self, sensor: str) -> None:
         self.ask(self.engine.remove_sensor(sensor))
+
+    def find_plugins(self) -> None:
+        self._desk.tasks.run(Lane.PLUGINS, describe_plugins, "sensor", then=self._take_plugins)
+        self._desk.tasks.run(Lane.PLUGINS, describe_plugins, "output", then=self._take_outputs)
+
+    def press(self, sensor: str, action: str) -> None:
+        self.ask(
+            self.engine.request(sensor, Request("action", action)),
+            lambda _: self._desk.tell(f"{action}: done."),
+        )
+
+    def follow(self, sensor: str, at: tuple[float, float]) -> None:
+        """Whoever is at that place in the sensor's picture."""
+        self.ask(self.engine.request(sensor, Request("click", at=at)))
 
     def arm(self, armed: bool) -> None:
         self.ask(self.engine.arm(armed))
@@ -182,7 +210,9 @@ class Live:
         self._desk.changed(Topic.SENSORS | Topic.MOVEMENT)
 
     def _take_plugins(self, plugins: list[PluginInfo]) -> None:
-        self.plugins = sorted(plugins, key=lambda plugin: STAND_INS.get(plugin.name, 0))
+        self.plugins = sorted(
+            plugins, key=lambda plugin: (STAND_INS.get(plugin.name, 0), not plugin.available)
+        )
         self._desk.changed(Topic.SENSORS)
 
     def _take_outputs(self, outputs: list[PluginInfo]) -> None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from gesture_db.errors import StudioError
 from gesture_db.files import replacing, writing
-from studio.app.machine import machine_folder
+from studio.sdk.home import machine_folder
 
 MOST_RECENT = 8
 LONGEST_COUNT_IN_S = 30

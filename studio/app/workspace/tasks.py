@@ -22,6 +22,7 @@ class Lane(Enum):
     EDITS = auto()
     READING = auto()
     FILMING = auto()
+    PLUGINS = auto()
     ANSWERS = auto()  # This one and those below have a process each.
     TRAINING = auto()
     COMPARING = auto()

@@ -10,7 +10,6 @@ import sqlite3
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +18,8 @@ from gesture_db.errors import StudioError
 from gesture_db.files import writing
 from studio.app.workspace.tasks import Lane, Tasks
 from studio.sdk.sensors import Picture
+from studio.sensors.pictures import PackedPicture
 
-LARGEST_SIDE = 960
 REMEMBERED_S = 150.0  # For keeping movement after the fact.
 MOST_WAITING = 4  # Pictures; more are dropped, as they are on their way from the camera.
 LONGEST_FRAME_S = 1.0
@@ -68,17 +67,10 @@ class Filmer:
         self._tasks.run(Lane.FILMING, video_file(self._project, recording).unlink, True)
 
     def _encode_next(self) -> None:
-        from PIL import Image
-
         if not self._waiting:
             return
-        picture = self._waiting.popleft()
-        image, jpeg = Image.fromarray(picture.pixels), BytesIO()
-        image.thumbnail((LARGEST_SIDE, LARGEST_SIDE), Image.Resampling.BILINEAR)
-        image.save(jpeg, "JPEG", quality=80)
-        scale = image.width / picture.pixels.shape[1]
-        points = {joint: (float(x * scale), float(y * scale)) for joint, (x, y) in picture.points.items()}
-        self._frames.append((picture.sensor, picture.time_s, jpeg.getvalue(), json.dumps(points)))
+        picture = PackedPicture.of(self._waiting.popleft())
+        self._frames.append((picture.sensor, picture.time_s, picture.jpeg, json.dumps(picture.points)))
         while self._frames[0][1] < picture.time_s - REMEMBERED_S:
             self._frames.popleft()
 
@@ -125,18 +117,18 @@ class Video:
         return pictures
 
     def _picture(self, camera: str, time_s: float) -> Picture | None:
-        from PIL import Image
-
         if camera not in self._shown or self._shown[camera].time_s != time_s - self._zero_s:
             try:
                 with self._connect() as store:
                     jpeg, points = store.execute(
                         "SELECT jpeg, points FROM frames WHERE camera = ? AND time_s = ?", (camera, time_s)
                     ).fetchone()
-                pixels = np.asarray(Image.open(BytesIO(jpeg), formats=["JPEG"]).convert("RGB"))
-                self._shown[camera] = Picture(time_s - self._zero_s, pixels, json.loads(points), camera)
-            except (sqlite3.Error, OSError, ValueError, TypeError):
+                picture = PackedPicture(time_s - self._zero_s, jpeg, json.loads(points), camera).unpacked()
+            except (sqlite3.Error, ValueError, TypeError):
+                picture = None
+            if picture is None:
                 return None  # One damaged frame is no reason to stop showing the movement.
+            self._shown[camera] = picture
         return self._shown[camera]
 
     def _connect(self) -> closing[sqlite3.Connection]:

@@ -31,11 +31,13 @@ from studio.sdk.models import Detection
 class Workspace:
     """Only opening and closing block. Everything else returns at once, and takes effect in a later `poll`."""
 
-    def __init__(self, path: Path, preferences: Preferences, *, demo: bool = False) -> None:
+    def __init__(
+        self, path: Path, preferences: Preferences, *, demo: bool = False, remember: bool = True
+    ) -> None:
         session = Session(Project.open(path))
         self.preferences = preferences
         self.desk = desk = Desk(session)
-        self.live = Live(desk, EngineClient(path))
+        self.live = Live(desk, EngineClient(path, remember=remember))
         self.filmer = Filmer(path, desk.tasks)
         self.capture = Capture(desk, self.live, self.filmer, preferences)
         self.recognitions = Recognitions(desk, self.live, self.filmer)
@@ -61,6 +63,7 @@ class Workspace:
     def poll(self) -> Topic:
         if not self._prepared:  # Not before the view is built, which the workers would slow.
             self._prepared = True
+            self.live.find_plugins()
             for lane in (Lane.TRAINING, Lane.ANSWERS):
                 self.desk.tasks.run(lane, analysis.prepare)
         self.desk.tasks.deliver()
@@ -180,7 +183,7 @@ class Workspace:
             self.desk.tell_done(" ".join([f"Imported {counted(len(takes), 'take')}.", *doubts]))
 
         self.desk.tell(f"Reading {some_of([file.name for file in files])}…")
-        self.desk.tasks.run(Lane.ANSWERS, analysis.read_files, list(files), then=read)
+        self.desk.tasks.run(Lane.ANSWERS, analysis.read_files, self.desk.path, list(files), then=read)
 
     def export(self, file: Path) -> None:
         def exported(files: list[Path]) -> None:

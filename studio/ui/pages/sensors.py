@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from PyQt6.QtWidgets import QWidget
 
 from studio.app.workspace.desk import Topic
@@ -58,7 +60,7 @@ class SensorsPage(QWidget):
         live = self._live
         self._sensors.refresh(live.plugins, [self._in_use(sensor) for sensor in live.status.sensors])
         places = [
-            InUse(d.url, live.title_of(plugin_name(d.url), live.outputs), d.url, "", d.problem)
+            InUse(d.url, live.info_of(plugin_name(d.url), live.outputs).title, d.url, "", d.problem)
             for d in live.status.destinations
         ]
         self._destinations.refresh(live.outputs, places)
@@ -67,6 +69,6 @@ class SensorsPage(QWidget):
     def _in_use(self, sensor: SensorStatus) -> InUse:
         health = HEALTH.get(sensor.health) or f"● Live, {sensor.rate_hz:.0f} a second"
         problem = sensor.problem or ("" if sensor.usable else UNUSABLE)
-        return InUse(
-            sensor.id, self._live.title_of(sensor.plugin, self._live.plugins), sensor.url, health, problem
-        )
+        info = self._live.info_of(sensor.plugin, self._live.plugins)
+        actions = {action: partial(self._live.press, sensor.id, action) for action in info.actions}
+        return InUse(sensor.id, info.title, sensor.url, health, problem, actions)

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QStackedWidget
 from gesture_db.takes import Take
 from studio.app.workspace.desk import Topic
 from studio.app.workspace.live import SHOWN_S
-from studio.sdk.plugin import PluginInfo
+from studio.sdk.catalogue import PluginInfo
 from studio.ui.context import Context
 from studio.ui.views.drawing_pad import DrawingPad
 from studio.ui.views.movement_view import MovementView, Scene
@@ -17,12 +17,17 @@ from studio.ui.widgets.controls import button, column, frame, label, refill, row
 
 SYMBOLS = {
     "mouse": "cursor",
-    "osc": "device-mobile",
+    "osc": "broadcast",
+    "phone": "device-mobile",
+    "kinect": "person",
+    "leap": "hand",
+    "myo": "watch",
+    "remote": "desktop",
     "replay": "film-strip",
     "demo": "robot",
     "webcam": "video-camera",
 }
-OFFERED_ACROSS = 2
+OFFERED_ACROSS = 3
 
 
 class LiveView(QStackedWidget):
@@ -34,6 +39,7 @@ class LiveView(QStackedWidget):
         self._question = label("Starting…", "title", centred=True)
         choice = column(None, self._question, row(None, *self._offers, None, gap=10), None, gap=18)
         self.movement, self.pad = MovementView("Live movement"), DrawingPad(self._live.draw)
+        self.movement.picture_clicked.connect(self._live.follow)
         self.setMinimumSize(160, 120)
         self.addWidget(frame(choice, "card"))
         self.addWidget(frame(row((self.movement, 1), (self.pad, 1))))
@@ -65,7 +71,7 @@ class LiveView(QStackedWidget):
             self._question.setText("What will sense your movement?")
             offers = [
                 button(
-                    p.title, partial(self._choose, p), SYMBOLS.get(p.name, "plug"), "large", tip=p.description
+                    p.title, partial(self._choose, p), SYMBOLS.get(p.name, "plug"), "tile", tip=p.description
                 )
                 for p in live.plugins
             ]
@@ -73,7 +79,7 @@ class LiveView(QStackedWidget):
                 refill(place, list(offers[number::OFFERED_ACROSS]))
 
     def _choose(self, plugin: PluginInfo) -> None:
-        if plugin.problem or any(field.default is None for field in plugin.fields):
+        if plugin.set_up_first or not plugin.available:
             self._context.go("Sensors").offer(plugin.name)  # type: ignore[attr-defined]
         else:
             self._live.add_sensor(f"{plugin.name}:")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
@@ -48,6 +48,8 @@ class Scene:
 
 
 class MovementView(QWidget):
+    picture_clicked = pyqtSignal(str, tuple)  # Its sensor, and shares of its width and height.
+
     def __init__(self, name: str, empty: str = "", *, captioned: bool = False) -> None:
         super().__init__()
         self.scene: Scene | None = None
@@ -57,6 +59,7 @@ class MovementView(QWidget):
         self._caption = name if captioned else ""
         self._framings: dict[str, tuple[object, Framing | None]] = {}
         self._dragged_from = QPointF()
+        self._picture_places: dict[str, QRectF] = {}
         self.setAccessibleName(name)
         set_tip(self, "Drag, or use the arrow keys, to turn the view. Double-click to face it again.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -68,6 +71,10 @@ class MovementView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragged_from = event.position()
+        for sensor, place in self._picture_places.items():
+            if place.contains(event.position()):
+                at = event.position() - place.topLeft()
+                self.picture_clicked.emit(sensor, (at.x() / place.width(), at.y() / place.height()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         moved, self._dragged_from = event.position() - self._dragged_from, event.position()
@@ -106,8 +113,9 @@ class MovementView(QWidget):
         self.update()
 
     def _draw_scene(self, painter: QPainter, area: QRectF, scene: Scene) -> None:
+        self._picture_places = {}
         panels: list[Callable[[QPainter, QRectF], None]] = [
-            partial(draw_picture, picture=picture, parts=scene.parts) for picture in scene.pictures
+            partial(self._draw_picture, scene=scene, picture=picture) for picture in scene.pictures
         ]
         for track in scene.take.tracks:
             if figure := figure_of(track.stream):
@@ -122,6 +130,9 @@ class MovementView(QWidget):
             )
             painter.setClipRect(panel)
             draw(painter, panel.adjusted(4, 2, -4, -2))
+
+    def _draw_picture(self, painter: QPainter, area: QRectF, scene: Scene, picture: Picture) -> None:
+        self._picture_places[picture.sensor] = draw_picture(painter, area, picture, scene.parts)
 
     def _draw_traces(self, painter: QPainter, area: QRectF, scene: Scene, track: Chunk) -> None:
         start_s = max(scene.shown[0], min(scene.at_s - TRACE_S / 2, scene.shown[1] - TRACE_S))

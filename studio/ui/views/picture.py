@@ -13,7 +13,8 @@ from studio.ui.theme import colours
 from studio.ui.views.drawing import dot, pen
 
 
-def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: frozenset[BodyPart]) -> None:
+def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: frozenset[BodyPart]) -> QRectF:
+    """Gives the place that it fills."""
     pixels = np.ascontiguousarray(picture.pixels)
     height, width = pixels.shape[:2]
     place = QRectF(
@@ -22,7 +23,7 @@ def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: froze
     place.moveCenter(area.center())
     painter.drawImage(place, QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888))
     if not (figure := figure_of_joints(tuple(picture.points))):
-        return
+        return place
     scale, counting = place.width() / width, figure.counting(parts)
     points = [(place.left() + x * scale, place.top() + y * scale) for x, y in picture.points.values()]
     for inner, outer in figure.bones:
@@ -30,3 +31,4 @@ def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: froze
         painter.drawLine(QLineF(*points[inner], *points[outer]))
     for at, counts in zip(points, counting, strict=True):
         dot(painter, at, 4 if counts else 2, colours.accent if counts else colours.muted)
+    return place

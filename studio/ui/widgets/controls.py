@@ -70,7 +70,7 @@ def button(
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the keyboard where it was.
     if symbol:
         made.setIcon(icon(symbol, "on_strong" if look in ("main", "record") else "text"))
-        made.setIconSize(QSize(26, 26) if look == "large" else QSize(18, 18))
+        made.setIconSize(QSize(26, 26) if look in ("large", "tile") else QSize(18, 18))
     if keys:
         QShortcut(QKeySequence(keys), made).activated.connect(made.click)
     set_tip(made, f"{tip or text} ({keys})" if keys else tip)

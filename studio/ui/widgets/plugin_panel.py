@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
+from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QFrame, QLabel, QSizePolicy, QWidget
 
 from gesture_db.errors import StudioError
-from studio.sdk.plugin import PluginInfo
+from studio.sdk.catalogue import PluginInfo
 from studio.ui.widgets.controls import (
     button,
     column,
@@ -34,6 +35,7 @@ class InUse:
     url: str
     health: str
     problem: str
+    actions: Mapping[str, Callable[[], object]] = field(default_factory=dict)
 
 
 class PluginPanel(QFrame):
@@ -44,6 +46,7 @@ class PluginPanel(QFrame):
         self._add, self._remove = add, remove
         self._plugins: list[PluginInfo] = []
         self._labels: dict[str, tuple[QLabel, QLabel]] = {}
+        self._shown: list[tuple[str, str]] = []
         self._form: SettingsForm | None = None
         self.setProperty("look", "card")
         self._empty, self._in_use = label(empty, "hint", wrap=True), column()
@@ -73,7 +76,8 @@ class PluginPanel(QFrame):
             self._plugins = plugins
             self._choice.clear()
             self._choice.addItems([plugin.title for plugin in plugins])
-        if [entry.key for entry in in_use] != list(self._labels):
+        if (shown := [(entry.key, entry.title) for entry in in_use]) != self._shown:
+            self._shown = shown
             self._labels = {entry.key: (label(), problem_label()) for entry in in_use}
             refill(self._in_use, [self._entry(entry) for entry in in_use])
         for entry in in_use:
@@ -87,12 +91,18 @@ class PluginPanel(QFrame):
         remove = icon_button(f"Remove {entry.title}", partial(self._remove, entry.key), "trash")
         url = label(entry.url, "hint")
         set_tip(url, entry.url)
+        problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         if entry.url.endswith(":"):
             url.hide()
         for long in (url, problem):  # A long path must not widen the panel.
             long.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         top = row(label(entry.title, "heading"), None, health, remove)
-        return frame(column(top, url, problem, gap=0, margin=8), "callout")
+        return frame(
+            column(
+                top, url, problem, *(button(*action) for action in entry.actions.items()), gap=0, margin=8
+            ),
+            "callout",
+        )
 
     def _open(self, shown: bool) -> None:
         self._adding.setVisible(shown)

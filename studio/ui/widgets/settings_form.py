@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from gesture_db.errors import StudioError
-from studio.sdk.plugin import PluginInfo, SettingsField, url_for
+from studio.sdk.catalogue import PluginInfo, SettingsField
+from studio.sdk.plugin import url_for
 from studio.ui import dialogs
 from studio.ui.widgets.controls import frame, icon_button, label, row, set_tip
 
@@ -20,7 +21,13 @@ class SettingsForm(QWidget):
         self._readers: dict[str, Callable[[], object]] = {}
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
-        form.addRow(label(plugin.problem or plugin.description, "hint", wrap=True))
+        form.addRow(label(plugin.description, "hint", wrap=True))
+        for problem in filter(None, (*plugin.lacks, plugin.problem)):
+            form.addRow(label(f"⚠ {problem}", "problem", wrap=True))
+        if plugin.traceback:
+            form.addRow(trace := QPlainTextEdit(readOnly=True))  # type: ignore[call-overload]
+            trace.setAccessibleName("Traceback")
+            trace.setPlainText(plugin.traceback)
         for field in plugin.fields:
             name = _title(field)
             control, self._readers[field.name] = self._control(field)
@@ -37,7 +44,9 @@ class SettingsForm(QWidget):
             value = self._readers[field.name]()
             if value == "" and field.default is None:
                 raise StudioError(f"Fill in “{_title(field)}” first.")
-            if value not in ("", []) and (str(value) != str(field.default) or field.name in ("host", "port")):
+            is_address = field.name in ("host", "port") and "host" in self._readers
+            is_address = field.name in ("host", "port") and "host" in self._readers
+            if value not in ("", []) and (str(value) != field.default or field.generated or is_address):
                 changed[field.name] = value
         return url_for(self._plugin.name, changed)
 
@@ -45,14 +54,14 @@ class SettingsForm(QWidget):
     def _control(field: SettingsField) -> tuple[QWidget, Callable[[], object]]:
         if field.kind == "bool":
             box = QCheckBox()
-            box.setChecked(bool(field.default))
+            box.setChecked(field.default == "True")
             return box, box.isChecked
         if field.kind == "choice":
             choice = QComboBox()
             choice.addItems(field.choices)
-            choice.setCurrentText(str(field.default))
+            choice.setCurrentText(field.default)
             return choice, choice.currentText
-        line = QLineEdit("" if field.default in (None, ()) else str(field.default))
+        line = QLineEdit(field.default or "")
         line.setPlaceholderText(field.description)
         if field.kind == "files":
             return line, lambda: [file.strip() for file in line.text().split(";") if file.strip()]

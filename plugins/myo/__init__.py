@@ -1,0 +1,72 @@
+"""Myo armbands."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, model_validator
+
+from gesture_db.errors import StudioError
+from studio.sdk.plugin import lacking
+from studio.sdk.sensors import Reading, Sensor, SensorHost
+
+from .bands import Bands, Route
+from .bluetooth import Bluetooth
+from .connect import MyoConnect
+
+
+class Myo(Sensor):
+    """One or two Myo armbands: muscles 200 times a second, and motion 50 times."""
+
+    title = "Myo"
+    set_up_first = True
+
+    worn: Literal["right forearm", "left forearm", "right upper arm", "left upper arm"] = Field(
+        "right forearm", description="Where the band is"
+    )
+    second: Literal["none", "right forearm", "left forearm", "right upper arm", "left upper arm"] = Field(
+        "none", description="Where a second band is"
+    )
+    buzz: bool = Field(False, description="Buzz when a gesture is recognised")
+    route: Literal["either", "myo connect", "bluetooth"] = Field(
+        "either", description="How to reach the bands"
+    )
+    sdk: Path | None = Field(None, description="The Myo SDK's folder, for Myo Connect")
+
+    @model_validator(mode="after")
+    def _two_places(self) -> Myo:
+        if self.second == self.worn:
+            raise ValueError("two bands can't be in one place")
+        return self
+
+    @classmethod
+    def lacks(cls) -> list[str]:
+        remedy = 'Add its drivers with: pip install "gesture-studio[myo]"'
+        has_connect = sys.platform != "linux" and not lacking(["myo"], remedy)
+        return [] if has_connect else lacking(["bleak"], remedy)
+
+    def run(self, host: SensorHost) -> Iterator[Reading]:
+        places: list[str] = [self.worn, *([self.second] if self.second != "none" else [])]
+        bands = Bands(host, places)
+        with closing(self._route(len(places))) as route:
+            while True:
+                yield from map(bands.take, route.events())
+                if any(request.kind == "cue" for request in host.requests()) and self.buzz:
+                    route.buzz()
+                bands.check()
+                yield None
+
+    def _route(self, count: int) -> Route:
+        if self.route != "bluetooth":
+            try:
+                return MyoConnect(self.sdk)
+            except StudioError:
+                if self.route == "myo connect":
+                    raise
+        for remedy in lacking(["bleak"], self.lacks()[0] if self.lacks() else "Start Myo Connect."):
+            raise StudioError(remedy)
+        return Bluetooth(count)

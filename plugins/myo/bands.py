@@ -1,0 +1,101 @@
+"""Which band is where, and its samples as rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Literal, Protocol
+
+from numpy.typing import ArrayLike
+
+from gesture_db.body import part_of_armband
+from gesture_db.channels import QUATERNION_AXES, channels_named
+from gesture_db.takes import Chunk
+from studio.sdk.sensors import Outlet, SensorHost
+
+RATES_HZ = {"muscles": 200, "motion": 50}
+SILENT_S = 2.0
+
+
+@dataclass(frozen=True)
+class Event:
+    band: Hashable
+    kind: Literal["muscles", "motion", "arm"]
+    rows: ArrayLike = ()  # Motion is w, x, y, z, then acceleration in g, then degrees a second.
+    arm: str = ""
+
+
+class Route(Protocol):
+    def events(self) -> list[Event]:
+        """Waits briefly for some."""
+
+    def buzz(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Bands:
+    """Bands take the places in the order in which they are heard, until one says which arm it is on."""
+
+    def __init__(self, host: SensorHost, places: Sequence[str]) -> None:
+        self._host = host
+        self._outlets = {place: _outlets(host, place) for place in places}
+        self._places: dict[Hashable, str] = {}
+        self._heard_s = dict.fromkeys(places, host.now_s())
+        self._quiet_until_s = -inf
+
+    def take(self, event: Event) -> Chunk | None:
+        now_s, place = self._host.now_s(), self._place_of(event.band)
+        if place and event.kind == "arm":
+            self._put_on(event.band, event.arm)
+        elif place:
+            self._heard_s[place] = now_s
+            if now_s > self._quiet_until_s:
+                return self._outlets[place][event.kind].counted(RATES_HZ[event.kind], event.rows)
+        return None
+
+    def check(self) -> None:
+        for place, heard_s in self._heard_s.items():
+            if self._host.now_s() > heard_s + SILENT_S:
+                self._host.warn(f"Looking for the band on the {place}. Move it to wake it, or charge it.")
+
+    def _place_of(self, band: Hashable) -> str | None:
+        if band not in self._places:
+            taken = {place: own for own, place in self._places.items()}
+            for place, heard_s in self._heard_s.items():
+                if place not in taken or self._host.now_s() > heard_s + SILENT_S:
+                    self._places.pop(taken.get(place), None)
+                    self._places[band], self._heard_s[place] = place, self._host.now_s()
+                    break
+        return self._places.get(band)
+
+    def _put_on(self, band: Hashable, arm: str) -> None:
+        old = self._places[band]
+        if old.startswith(arm):
+            return
+        if (new := next((place for place in self._outlets if place.startswith(arm)), None)) is None:
+            self._host.warn(f"The band says that it is on the {arm} arm. Move it, or add it again as that.")
+            return
+        self._places = {own: new if place == old else old for own, place in self._places.items()}
+        self._quiet_until_s = self._host.now_s() + 0.6  # A gap, so that changing over is no gesture.
+
+
+def _outlets(host: SensorHost, place: str) -> dict[str, Outlet]:
+    name = place.split()[0] + "_upper" * ("upper" in place)
+    units = {"emg": "", "accel": "g", "gyro": "deg/s"}
+    names = {
+        "muscles": [f"emg.{name}.{electrode}" for electrode in range(8)],
+        "motion": [
+            *(f"{name}_orientation.{axis}" for axis in QUATERNION_AXES),
+            *(f"{kind}.{name}.{axis}" for kind in ("accel", "gyro") for axis in "xyz"),
+        ],
+    }
+    part = part_of_armband(name)
+    return {
+        kind: host.stream(
+            f"{place} {kind}",
+            [replace(c, unit=units.get(c.kind, ""), part=part) for c in channels_named(own)],
+        )
+        for kind, own in names.items()
+    }

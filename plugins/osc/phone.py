@@ -1,0 +1,117 @@
+"""A phone, or anything else that sends OSC to addresses of its own choosing."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import Field
+
+from gesture_db.body import BodyPart
+from gesture_db.takes import Chunk
+from studio.sdk.network import ListeningSensor
+from studio.sdk.sensors import Outlet, Reading, SensorHost
+
+from .endpoint import LARGEST_PACKET, Port, listening_socket
+from .layouts import Layout, layout_for
+from .packets import address_of, messages_in, numbers_in
+
+SET_FORWARD = "Set forward"
+MOST_ADDRESSES = 24
+MOST_AT_ONCE = 2000  # Packets.
+STALL_S, GATHERING_S = 0.2, 0.03
+REPEAT_S = 1 / 30
+Worn = Literal[
+    "right hand", "left hand", "lower right arm", "lower left arm", "upper right arm", "upper left arm",
+    "trunk", "head", "right leg", "left leg",
+]  # fmt: skip
+
+
+@dataclass
+class _Source:
+    layout: Layout
+    outlet: Outlet
+    heard_s: float = 0.0
+    latest: Sequence[float] = ()
+    waiting: list[Sequence[float]] = field(default_factory=list)
+
+
+class Phone(ListeningSensor):
+    """A phone running ZIG SIM, GyrOSC, Sensors2OSC or TouchOSC, or anything that sends OSC."""
+
+    title = "Phone"
+    in_engine = True
+    actions = (SET_FORWARD,)
+
+    port: Port = Field(9000, description="The port that the app sends to")
+    worn: Worn = Field("right hand", description="Where the phone is")
+    name: str = Field(
+        "phone", pattern=r"^\w+$", description="Give a second phone another name, and another port"
+    )
+
+    def run(self, host: SensorHost) -> Iterator[Reading]:
+        sources: dict[str, _Source] = {}
+        with listening_socket(self.interface, self.port) as udp:
+            heard_s = -float("inf")
+            while True:
+                if host.now_s() > heard_s + 2:
+                    host.warn(self.directions(f"In the app, send OSC to {{computer}}, port {self.port}."))
+                yield None
+                for packet in _packets(udp, host, heard_s):
+                    heard_s = host.now_s()
+                    for message in messages_in(packet):
+                        self._take(host, sources, address_of(message), numbers_in(message))
+                if any(
+                    request.name == SET_FORWARD and request.kind == "action" for request in host.requests()
+                ):
+                    for source in sources.values():
+                        source.layout.set_forward()
+                yield from (_rows(source, host.now_s()) for source in sources.values())
+
+    def _take(
+        self, host: SensorHost, sources: dict[str, _Source], address: str, numbers: Sequence[float] | None
+    ) -> None:
+        if not numbers:
+            return
+        if address not in sources:
+            layout = layout_for(address, len(numbers), self.name, BodyPart(self.worn))
+            if not layout or len(sources) >= MOST_ADDRESSES:
+                return
+            if any(layout.role == other.layout.role for other in sources.values()):
+                return  # A second phone on the same port would be mixed into the first.
+            sources[address] = _Source(layout, host.stream(layout.role, layout.channels))
+        if len(numbers) == sources[address].layout.length:
+            sources[address].waiting.append(sources[address].layout.row(numbers))
+
+
+def _packets(udp: socket.socket, host: SensorHost, heard_s: float) -> list[bytes]:
+    """All that are there. After a stall, Wi-Fi delivers what it held back, and that is gathered first."""
+    packets = []
+    try:
+        udp.settimeout(REPEAT_S)
+        packets.append(udp.recv(LARGEST_PACKET))
+        if host.now_s() > heard_s + STALL_S:
+            host.wait_until(host.now_s() + GATHERING_S)
+        udp.setblocking(False)
+        while len(packets) < MOST_AT_ONCE:
+            packets.append(udp.recv(LARGEST_PACKET))
+    except (TimeoutError, BlockingIOError):
+        pass
+    return packets
+
+
+def _rows(source: _Source, now_s: float) -> Chunk | None:
+    rows, source.waiting = source.waiting, []
+    if rows:
+        source.heard_s, source.latest = now_s, rows[-1]
+        return (
+            source.outlet.chunk([now_s] * len(rows), rows)
+            if source.layout.is_control
+            else source.outlet.rows(rows)
+        )
+    if source.layout.is_control and now_s > source.heard_s + REPEAT_S:  # A fader that rests sends nothing.
+        source.heard_s = now_s
+        return source.outlet.chunk(now_s, source.latest)
+    return None

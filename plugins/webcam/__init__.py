@@ -1,0 +1,53 @@
+"""A webcam, or a video file in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from pathlib import Path
+
+from pydantic import Field
+
+from studio.sdk.sensors import Picture, Reading, Sensor, SensorHost
+from studio.tracking import models, tracker
+
+from .frames import camera_frames, played_frames
+
+
+class Webcam(Sensor):
+    """Follows one person's body or hands, or the outline of a shadow. Click someone to follow them."""
+
+    title = "Webcam"
+    set_up_first = True
+
+    file: Path | None = Field(None, description="A video to play in place of the camera")
+    track: tracker.Mode = Field("body", description="What to follow")
+    camera: int = Field(0, ge=0, description="0 is the first camera, 1 the second")
+
+    @classmethod
+    def lacks(cls) -> list[str]:
+        return tracker.lacks()
+
+    def run(self, host: SensorHost) -> Iterator[Reading]:
+        if self.track != "silhouette":
+            yield from _fetch_models(host)
+        with closing(tracker.Tracker(self.track)) as own:
+            outlets = {role: host.stream(role, channels) for role, channels in own.channels.items()}
+            for time_s, frame in (
+                played_frames(host, self.file) if self.file else camera_frames(host, self.camera)
+            ):
+                for request in host.requests():
+                    if request.kind == "click":
+                        own.click(request.at)
+                tracked = own.track(frame, time_s)
+                yield from (outlets[role].chunk(time_s, row) for role, row in tracked.rows.items())
+                yield Picture(time_s, frame, tracked.points)
+
+
+def _fetch_models(host: SensorHost) -> Iterator[None]:
+    fetching = ThreadPoolExecutor(1).submit(models.fetch_models)
+    while wait([fetching], 0.2).not_done:
+        host.warn("Fetching the tracking models (36 MB), this once…")
+        yield None
+    fetching.result()

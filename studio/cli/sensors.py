@@ -1,0 +1,111 @@
+"""Commands about sensors: listing them, recording from them, and sending one to another computer."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from math import inf
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from studio.cli.arguments import AsJson, ProjectPath, Sensors
+from studio.cli.desktop import window_problem
+from studio.cli.output import print_json, print_table, say, tell
+from studio.cli.signals import stop_signals
+
+
+def sensors(as_json: AsJson = False) -> None:
+    """List the sensor plugins, and whether each can run here."""
+    from studio.sdk.catalogue import describe_plugins
+
+    plugins = describe_plugins("sensor")
+    if as_json:
+        print_json([asdict(plugin) | {"available": plugin.available} for plugin in plugins])
+        return
+    rows = (
+        (
+            p.name,
+            "yes" if p.available else "broken" if p.problem else "no",
+            ", ".join(f.name for f in p.fields),
+        )
+        for p in plugins
+    )
+    print_table(("Sensor", "Runs here", "Settings"), rows)
+    for plugin in plugins:
+        if plugin.problem:
+            say(f"\n{plugin.problem}\n{plugin.traceback}".rstrip())
+    if any(plugin.lacks for plugin in plugins):
+        say("\n`gesture-studio doctor` says what the others lack.")
+
+
+def doctor(
+    fetch: Annotated[bool, typer.Option("--fetch", help="Fetch the webcam's models now.")] = False,
+) -> None:
+    """Say what each part lacks on this computer, and how to get it."""
+    from studio.sdk.catalogue import describe_plugins
+    from studio.sdk.home import plugin_folder
+    from studio.sdk.plugin import lacking
+    from studio.tracking import models, tracker
+
+    if fetch and not tracker.lacks():
+        models.fetch_models()
+    parts = {"window": list(filter(None, [window_problem()]))}
+    for plugin in (*describe_plugins("sensor"), *describe_plugins("output")):
+        parts.setdefault(plugin.name, []).extend(
+            filter(None, (*plugin.lacks, plugin.problem, plugin.traceback.rstrip()))
+        )
+    if not models.has_models():
+        parts["webcam's models"] = ["They are fetched on first use (36 MB), or now with `doctor --fetch`."]
+    for extra, modules in {"hmm": ["hmmlearn"], "rnn": ["torch", "onnx", "onnxruntime"]}.items():
+        parts[f"{extra} model"] = lacking(modules, f'Add it with: pip install "gesture-studio[{extra}]"')
+    for part, problems in parts.items():
+        say(f"{part}: {' '.join(problems) or 'ready'}")
+    say(f"Sensor plugins of one file go in {plugin_folder()}")
+
+
+def record(
+    project: ProjectPath,
+    gesture: Annotated[str, typer.Argument(metavar="GESTURE", help='Its name, or "background".')],
+    sensor: Sensors = None,
+    takes: Annotated[int, typer.Option(min=0, help="Repetitions to wait for. 0: until stopped.")] = 3,
+    count_in: Annotated[int, typer.Option(min=0, metavar="SECONDS")] = 3,
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
+) -> None:
+    """Record a gesture's takes, with no window. The project is created if need be."""
+    from studio.app import recording
+    from studio.app.project import Project
+
+    stopping = stop_signals()
+    with Project.open_or_create(project) as opened:
+        say(
+            recording.record(
+                opened.path,
+                gesture,
+                sensor or (),
+                takes=takes or None,
+                count_in_s=count_in,
+                seconds=seconds or inf,
+                say=tell,
+                stopping=stopping,
+            )
+        )
+
+
+def send(
+    sensor: Annotated[str, typer.Argument(metavar="SENSOR", help="Such as kinect or myo:?buzz=true.")],
+    to: Annotated[str, typer.Option(metavar="HOST:PORT", help="The computer that runs the studio.")],
+    code: Annotated[str, typer.Option(help="The code that the studio shows there.")],
+) -> None:
+    """Send a sensor that is plugged in here to a studio on another computer, until Ctrl+C."""
+    from studio.sensors.remote import send_to_studio
+
+    send_to_studio(sensor, to, code, say, stop_signals())
+
+
+def new_plugin(name: Annotated[str, typer.Argument(metavar="NAME", help="Such as tilt-band.")]) -> None:
+    """Make a sensor plugin, with its test, in a new folder."""
+    from studio.app import scaffold
+
+    folder = scaffold.new_plugin(name, Path())
+    say(f"Made {folder}. Install it with `pip install -e ./{folder}`, and test it with `pytest {folder}`.")

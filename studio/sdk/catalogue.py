@@ -1,0 +1,119 @@
+"""What the installed plugins are, and whether they can run here."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import subprocess
+import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, cast, get_args, get_origin
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+
+from studio.sdk.discovery import PluginKind, is_built_in, load_plugin, plugin_names
+
+FieldKind = Literal["text", "int", "float", "bool", "choice", "file", "files"]
+_KINDS: dict[Any, FieldKind] = {
+    int: "int",
+    float: "float",
+    bool: "bool",
+    Path: "file",
+    Path | None: "file",
+    tuple[Path, ...]: "files",
+}
+LONGEST_IMPORT_S = 20.0
+
+
+@dataclass(frozen=True)
+class SettingsField:
+    name: str
+    kind: FieldKind
+    default: str | None  # As it is written in a URL. None: it must be given.
+    description: str = ""
+    choices: tuple[str, ...] = ()
+    generated: bool = False  # The default differs each time, so a URL must carry it.
+
+
+@dataclass(frozen=True)
+class PluginInfo:
+    name: str
+    title: str
+    description: str = ""
+    fields: tuple[SettingsField, ...] = ()
+    lacks: tuple[str, ...] = ()  # What is missing on this computer, each with its remedy.
+    problem: str = ""  # Why it could not be loaded.
+    traceback: str = ""
+    actions: tuple[str, ...] = ()
+    set_up_first: bool = False
+
+    @property
+    def available(self) -> bool:
+        return not (self.lacks or self.problem)
+
+
+def describe_plugins(kind: PluginKind) -> list[PluginInfo]:
+    """Other people's are looked at in a process each, since importing one may crash or hang."""
+
+    def described(name: str) -> PluginInfo:
+        return _describe(kind, name) if is_built_in(kind, name) else _describe_apart(kind, name)
+
+    with ThreadPoolExecutor(4) as threads:
+        return list(threads.map(described, plugin_names(kind)))
+
+
+def _describe(kind: PluginKind, name: str) -> PluginInfo:
+    try:
+        plugin = load_plugin(kind, name)
+        fields = tuple(_describe_field(*item) for item in plugin.model_fields.items())
+        return PluginInfo(
+            name,
+            plugin.title or name,
+            " ".join(inspect.cleandoc(plugin.__doc__ or "").partition("\n\n")[0].split()),
+            fields,
+            tuple(plugin.lacks()),
+            actions=plugin.actions,
+            set_up_first=plugin.set_up_first or any(field.default is None for field in fields),
+        )
+    except Exception as error:
+        trace = "".join(traceback.format_exception(error.__cause__ or error))
+        return PluginInfo(name, name, problem=str(error), traceback=trace)
+
+
+def _describe_apart(kind: PluginKind, name: str) -> PluginInfo:
+    advice = "while it was being loaded. Mend it, or remove it."
+    try:
+        ended = subprocess.run(
+            [sys.executable, "-P", "-X", "faulthandler", "-m", "studio.sdk.catalogue", kind, name],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=LONGEST_IMPORT_S,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        return TypeAdapter(PluginInfo).validate_json(ended.stdout)
+    except subprocess.TimeoutExpired:
+        return PluginInfo(name, name, problem=f'"{name}" hung {advice}')
+    except ValidationError:
+        trace = ended.stderr.decode(errors="replace")
+        return PluginInfo(name, name, problem=f'"{name}" crashed {advice}', traceback=trace)
+
+
+def _describe_field(name: str, field: FieldInfo) -> SettingsField:
+    choices = tuple(map(str, get_args(field.annotation))) if get_origin(field.annotation) is Literal else ()
+    kind = "choice" if choices else _KINDS.get(field.annotation, "text")
+    value = field.get_default(call_default_factory=True)
+    default = None if field.is_required() else "" if value in (None, ()) else str(value)
+    return SettingsField(name, kind, default, field.description or "", choices, bool(field.default_factory))
+
+
+if __name__ == "__main__":
+    answer = os.dup(1)
+    os.dup2(2, 1)  # A plugin's `print` must not land in the answer.
+    info = _describe(cast(PluginKind, sys.argv[1]), sys.argv[2])
+    with os.fdopen(answer, "wb") as out:
+        out.write(TypeAdapter(PluginInfo).dump_json(info))
+    os._exit(0)  # Without waiting for any thread that it started.

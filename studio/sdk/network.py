@@ -1,0 +1,35 @@
+"""For sensors that other devices send to."""
+
+from __future__ import annotations
+
+import socket
+
+from pydantic import Field
+
+from gesture_db.errors import StudioError
+from studio.sdk.sensors import Sensor
+
+
+class ListeningSensor(Sensor):
+    """Listens on this computer alone until the user allows other devices."""
+
+    set_up_first = True
+
+    allow_other_devices: bool = Field(False, description="Let other devices on this network send to it")
+
+    @property
+    def interface(self) -> str:
+        return "0.0.0.0" if self.allow_other_devices else "127.0.0.1"
+
+    def directions(self, how: str) -> str:
+        """What to tell the user while nothing has arrived. `{computer}` in `how` stands for this one."""
+        if not self.allow_other_devices:
+            return "Only this computer can send to it. Add it again with “Allow other devices” on."
+        return how.format(computer=socket.gethostname())
+
+
+def port_in_use(port: int, host: str) -> StudioError:
+    return StudioError(
+        f"Port {port} on {host} is in use. Close the program that is listening there "
+        "(another studio, or Wekinator), or choose another port."
+    )

@@ -1,0 +1,62 @@
+"""One sensor's own process, started by `Isolated`. It ends when its standard input closes."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+from threading import Event, Thread
+
+from studio.sdk.plugin import plugin_from_url
+from studio.sdk.sensors import SensorHost
+from studio.sensors.isolation import GOODBYE_S, LONGEST_OPENING_S
+from studio.sensors.sending import Sender
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    """A plugin that can't be loaded then fails as any other sensor does."""
+
+    url: str
+
+    def run(self, host: SensorHost) -> Iterator[object]:
+        return iter(plugin_from_url("sensor", self.url).run(host))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the host's to act on.
+    faulthandler.enable()
+    url, role, address, code = json.loads(sys.stdin.buffer.readline())
+    orphaned, armed_s = Event(), -inf
+
+    def watch_parent() -> None:
+        while os.read(0, 1):
+            pass
+        orphaned.set()
+        time.sleep(GOODBYE_S)
+        os._exit(0)
+
+    def stopping() -> bool:
+        nonlocal armed_s
+        if time.monotonic() > armed_s + 1:  # A driver that hangs with the interpreter would outlive its host.
+            armed_s = time.monotonic()
+            faulthandler.dump_traceback_later(LONGEST_OPENING_S + 5, exit=True)
+        return orphaned.is_set()
+
+    Thread(target=watch_parent, daemon=True).start()
+    sys.setswitchinterval(0.0005)
+    sender = Sender(url, _Loaded(url), role, address, code)
+    if sender.is_connected(LONGEST_OPENING_S):
+        sender.run(stopping)
+    orphaned.wait(GOODBYE_S)  # For the last messages to be read.
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)  # A driver's own threads would hold up the exit.

@@ -1,0 +1,98 @@
+"""The link between a sensor's process and its host, on one computer or two.
+
+It is encrypted with keys made from a code that both ends know, and a sender without the code can't complete
+the handshake. It carries JSON, JPEG and plain numbers, and never pickles.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import secrets
+import struct
+from functools import cache
+
+import zmq
+from pydantic import BaseModel, ConfigDict
+from zmq.utils import z85
+
+from gesture_db.channels import Stream
+from studio.sdk.sensors import Request
+
+ROWS, STATE, PICTURE = b"R", b"S", b"P"
+LARGEST_MESSAGE = 2**23
+_HEAD = struct.Struct("<cdI")  # Kind, when it was sent, and the length of its text.
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that is easily misread.
+CODE_LETTERS = 16
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class State(Message):
+    """Sent a few times a second, by the thread that runs the sensor. Its absence is a hang."""
+
+    streams: tuple[Stream, ...] = ()
+    tried: bool = False
+    opening: bool = False
+    failure: str = ""
+    warning: str = ""
+    finished: bool = False
+
+
+class Caption(Message):
+    time_s: float
+    points: dict[str, tuple[float, float]]
+
+
+class Order(Message):
+    """From the host."""
+
+    requests: tuple[Request, ...] = ()
+    expected: tuple[Stream, ...] | None = None
+
+
+def new_code() -> str:
+    return "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(CODE_LETTERS // 4))
+
+
+def plain_code(code: str) -> str:
+    """However it was typed."""
+    return re.sub(r"[\W_]", "", code.lower())
+
+
+def packed(kind: bytes, sent_s: float, text: bytes, payload: bytes = b"") -> bytes:
+    return _HEAD.pack(kind, sent_s, len(text)) + text + payload
+
+
+def unpacked(message: bytes) -> tuple[bytes, float, bytes, bytes]:
+    kind, sent_s, length = _HEAD.unpack_from(message)
+    return kind, sent_s, message[_HEAD.size : _HEAD.size + length], message[_HEAD.size + length :]
+
+
+def host_socket(code: str) -> zmq.Socket[bytes]:
+    socket = _socket(zmq.ROUTER)
+    socket.curve_server, socket.curve_secretkey = True, _host_key(code)
+    return socket
+
+
+def sender_socket(address: str, code: str, name: bytes, most_waiting: int) -> zmq.Socket[bytes]:
+    socket = _socket(zmq.DEALER)
+    # The host's public key is never sent, so knowing it proves that the sender has the code.
+    socket.curve_serverkey = zmq.curve_public(_host_key(code))
+    socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
+    socket.routing_id, socket.sndhwm, socket.immediate = name, most_waiting, True
+    socket.connect(f"tcp://{address}")
+    return socket
+
+
+def _socket(kind: int) -> zmq.Socket[bytes]:
+    socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
+    socket.linger, socket.maxmsgsize = 0, LARGEST_MESSAGE
+    return socket
+
+
+@cache
+def _host_key(code: str) -> bytes:
+    return z85.encode(hashlib.sha256(f"gesture-studio sensor link {plain_code(code)}".encode()).digest())

@@ -1,0 +1,47 @@
+"""Pictures as JPEG, which is how they cross the link and the engine, and how they are stored."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from io import BytesIO
+from math import isfinite
+
+import numpy as np
+
+from studio.sdk.sensors import Picture
+
+LARGEST_SIDE = 960
+
+
+@dataclass(frozen=True, eq=False)
+class PackedPicture:
+    time_s: float
+    jpeg: bytes
+    points: Mapping[str, tuple[float, float]]
+    sensor: str = ""
+
+    @classmethod
+    def of(cls, picture: Picture) -> PackedPicture:
+        from PIL import Image
+
+        image, jpeg = Image.fromarray(picture.pixels), BytesIO()
+        image.thumbnail((LARGEST_SIDE, LARGEST_SIDE), Image.Resampling.BILINEAR)
+        image.save(jpeg, "JPEG", quality=80)
+        scale = image.width / picture.pixels.shape[1]
+        points = {
+            n: (float(x * scale), float(y * scale)) for n, (x, y) in picture.points.items() if isfinite(x + y)
+        }
+        return cls(picture.time_s, jpeg.getvalue(), points, picture.sensor)
+
+    def unpacked(self) -> Picture | None:
+        """None if it is damaged."""
+        from PIL import Image
+
+        try:
+            image = Image.open(BytesIO(self.jpeg), formats=["JPEG"])
+            if max(image.size) > LARGEST_SIDE:
+                return None
+            return Picture(self.time_s, np.asarray(image.convert("RGB")), self.points, self.sensor)
+        except (OSError, ValueError, Image.DecompressionBombError):
+            return None

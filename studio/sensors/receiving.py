@@ -1,0 +1,103 @@
+"""The host's end of the link: a sensor elsewhere, as if it ran here."""
+
+from __future__ import annotations
+
+import struct
+from contextlib import suppress
+from math import inf, isfinite
+
+import numpy as np
+import zmq
+
+from gesture_db import limits
+from gesture_db.channels import Stream
+from gesture_db.errors import StudioError
+from gesture_db.takes import Chunk
+from studio.sdk.sensors import Outlet, SensorHost
+from studio.sensors import link
+from studio.sensors.aligning import Aligner
+from studio.sensors.pictures import PackedPicture
+from studio.sensors.runner import Unready
+
+HANG_S = 2.0
+STALE_S = 2.0  # A cue from rows that are older would only startle.
+WAIT_MS = 50
+MOST_STREAMS = 32
+
+
+class Receiver:
+    def __init__(self, host: SensorHost, socket: zmq.Socket[bytes]) -> None:
+        self._host, self._socket = host, socket
+        socket.rcvtimeo = WAIT_MS
+        self.state = link.State(opening=True)
+        self.heard_s = self._ordered_s = -inf
+        self._sender, self._state_text = b"", b""
+        self._aligner = Aligner()
+        self._outlets: dict[bytes, tuple[Stream, Outlet]] = {}
+        self._expected: tuple[Stream, ...] | None = None
+
+    def read(self) -> Chunk | PackedPicture | Unready | None:
+        """Waits briefly for one message."""
+        reading = None
+        # A paired computer may run another version, and what can't be understood is passed over.
+        with suppress(zmq.Again, ValueError, struct.error, StudioError):
+            name, message = self._socket.recv_multipart()
+            reading = self._take(name[:-1], *link.unpacked(message))
+        if self._sender:
+            self._send_orders()
+        if reading is None and (self.state.failure or not self.state.tried):
+            return Unready(self.state.failure)
+        return reading
+
+    def _take(
+        self, sender: bytes, kind: bytes, sent_s: float, text: bytes, payload: bytes
+    ) -> Chunk | PackedPicture | None:
+        now_s = self._host.now_s()
+        if not isfinite(sent_s) or (sender != self._sender and now_s < self.heard_s + HANG_S):
+            return None
+        if sender != self._sender:
+            self._sender, self._aligner, self._expected = sender, Aligner(), None
+        offset_s = self._aligner.offset_s(sent_s, now_s)
+        if kind == link.PICTURE:
+            caption = link.Caption.model_validate_json(text)
+            return PackedPicture(caption.time_s + offset_s, payload, caption.points)
+        self.heard_s = now_s
+        if kind == link.STATE:
+            self._take_state(text)
+        elif kind == link.ROWS and text in self._outlets:
+            (stream, outlet), numbers = self._outlets[text], np.frombuffer(payload, "<f8")
+            count = len(numbers) // (1 + len(stream.channels))
+            if count and abs(numbers[count - 1] + offset_s - now_s) < STALE_S:
+                return outlet.chunk(numbers[:count] + offset_s, numbers[count:].reshape(count, -1))
+            self._host.warn(
+                "Its rows are seconds late, so they are ignored. Check the network, or its times."
+            )
+        return None
+
+    def _take_state(self, text: bytes) -> None:
+        if text != self._state_text:
+            self.state, self._state_text = link.State.model_validate_json(text), text
+            streams = {
+                s.role.encode(): s
+                for s in self.state.streams[:MOST_STREAMS]
+                if len(s.channels) <= limits.MAX_CHANNELS
+            }
+            for role in self._outlets.keys() - streams.keys():
+                self._host.withdraw(self._outlets.pop(role)[0].role)
+            for role, stream in streams.items():
+                if role not in self._outlets or self._outlets[role][0] != stream:
+                    self._outlets[role] = stream, self._host.stream(stream.role, stream.channels)
+        if self.state.warning:
+            self._host.warn(self.state.warning)
+
+    def _send_orders(self) -> None:
+        requests, expected = self._host.requests(), self._host.expected
+        if requests or expected is not self._expected or self._host.now_s() > self._ordered_s + HANG_S / 4:
+            self._ordered_s = self._host.now_s()
+            order = link.Order(
+                requests=tuple(requests), expected=None if expected is self._expected else expected
+            )
+            self._expected = expected
+            self._socket.send_multipart(
+                [self._sender + link.ROWS, order.model_dump_json().encode()], zmq.NOBLOCK
+            )

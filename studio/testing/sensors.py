@@ -1,0 +1,76 @@
+"""What every sensor must do. A failed check raises AssertionError, saying what went wrong."""
+
+from __future__ import annotations
+
+import threading
+import time
+
+import numpy as np
+
+from gesture_db.takes import Chunk, Take
+from studio.sdk.sensors import Picture, Sensor
+from studio.sensors.clock import Clock
+from studio.sensors.receiving import HANG_S, STALE_S
+from studio.sensors.roles import Roles
+from studio.sensors.runner import Delivery, SensorRunner
+from studio.testing.expecting import expect
+
+LONGEST_WAIT_S = 20.0
+
+
+def check_sensor(sensor: Sensor, rows: int = 20, pushed: tuple[float, ...] | None = None) -> Take:
+    """Runs it twice, as a reconnection would, until it has sent that many rows. Gives the second run's.
+
+    Its device, or a stand-in, must be sending. `pushed` is for a sensor that the window feeds.
+    """
+    kind = type(sensor)
+    expect(bool(kind.__doc__) and kind.__doc__ != Sensor.__doc__, "Give it a docstring. The window shows it.")
+    for name, field in kind.model_fields.items():
+        expect(bool(field.description), f'Give "{name}" a `Field(description=…)`. Its form shows it.')
+    expect(all(isinstance(own, str) for own in kind.lacks()), "`lacks` must give a list of sentences.")
+    threads = set(threading.enumerate())
+    first, second = (_run(sensor, rows, pushed) for _ in range(2))
+    known = {track.stream.role: track.stream for track in first.tracks}
+    same = all(known.get(track.stream.role, track.stream) == track.stream for track in second.tracks)
+    expect(same, "Its channels changed when it was opened again, so recorded gestures would not fit.")
+    deadline_s = time.monotonic() + HANG_S
+    while (
+        left := [t for t in set(threading.enumerate()) - threads if not t.daemon]
+    ) and time.monotonic() < deadline_s:
+        time.sleep(0.02)
+    expect(not left, f"It left threads running when it was stopped: {left}. End them in a `finally` block.")
+    return second
+
+
+def _run(sensor: Sensor, rows: int, pushed: tuple[float, ...] | None) -> Take:
+    clock, chunks = Clock(), list[Chunk]()
+
+    def look_at(reading: Delivery) -> None:
+        if isinstance(reading, Chunk):
+            chunks.append(reading)
+            late_s = abs(clock.now_s() - reading.times_s[-1])
+            expect(
+                late_s < STALE_S,
+                "Its times are not the host's. Use the outlet's `row`, `timed` or `counted`.",
+            )
+        elif isinstance(reading, Picture):
+            is_rgb = reading.pixels.dtype == np.uint8 and reading.pixels.shape[2:] == (3,)
+            expect(is_rgb, "A picture's pixels must be (height, width, 3), of uint8.")
+
+    runner = SensorRunner("sensor:", sensor, None, clock=clock, roles=Roles(), deliver=look_at)
+    if pushed:
+        runner.push(pushed)
+    deadline_s = clock.now_s() + LONGEST_WAIT_S
+    try:
+        while sum(map(len, chunks)) < rows and not runner.finished and clock.now_s() < deadline_s:
+            was_open, began_s = runner.is_open, clock.now_s()
+            runner.step()
+            if runner.failure:
+                raise AssertionError(f"It failed: {runner.failure}") from runner.failure
+            prompt = not was_open or clock.now_s() - began_s < HANG_S
+            expect(prompt, "It went silent, and would be taken for hung. Yield None while it waits.")
+    finally:
+        runner.stop()
+    expect(sum(map(len, chunks)) >= rows, f"It sent fewer than {rows} rows.")
+    expect(any(np.isfinite(chunk.values).any() for chunk in chunks), "Every reading was lost.")
+    return Take.of(chunks)

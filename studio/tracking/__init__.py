@@ -1,0 +1,1 @@
+"""From what a camera or tracker sees to one performer's body, hands or outline."""

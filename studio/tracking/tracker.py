@@ -1,0 +1,167 @@
+"""Camera frames in; one performer's rows out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from gesture_db.channels import Channel, channels_named
+from gesture_db.errors import StudioError
+from gesture_db.takes import Floats
+from studio.sdk.plugin import lacking
+from studio.tracking import models
+from studio.tracking.following import Follower
+from studio.tracking.joints import BODY, SIDES, Steadier, hand_channels, hand_joints, position_channels
+from studio.tracking.landmarks import BODY_MIXES, HAND_MIXES, Found, Pixels
+
+Mode = Literal["body", "hands", "body and hands", "silhouette"]
+MOST_PEOPLE = 4
+SCALE_SMOOTHING_S = 0.3
+AFRESH_S = 0.5
+HAND_PATIENCE_S = 0.5  # Hands leave the picture all the time, and have no clothes to be known by.
+WRIST_REACH_M = 0.25
+_WRISTS = [BODY.index(f"wrist_{side}") for side in SIDES]
+
+
+def lacks() -> list[str]:
+    return lacking(
+        ["mediapipe", "cv2"], 'Tracking is not installed. Add it with: pip install "gesture-studio[webcam]"'
+    )
+
+
+@dataclass
+class Tracked:
+    rows: dict[str, Floats] = field(default_factory=dict)  # By role.
+    points: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+
+class _Placer:
+    """Size in the picture flickers from frame to frame, and with it the distance."""
+
+    def __init__(self) -> None:
+        self._scale, self._seen_s = 0.0, -np.inf
+        self._steadier = Steadier()
+
+    def joints(self, found: Found, now_s: float) -> Floats:
+        gone_s, self._seen_s = now_s - self._seen_s, now_s
+        if gone_s > AFRESH_S:
+            self._scale, self._steadier = found.pixels_a_metre, Steadier()
+        self._scale += min(1.0, gone_s / SCALE_SMOOTHING_S) * (found.pixels_a_metre - self._scale)
+        return self._steadier.steadied(found.joints(self._scale), found.trust**2)
+
+
+class Tracker:
+    """`models.fetch_models` must have been called, except for a silhouette."""
+
+    def __init__(self, mode: Mode) -> None:
+        self.mode = mode
+        self.channels: dict[str, Sequence[Channel]] = {}
+        self._pose = self._hands = None
+        if mode == "silhouette":
+            from studio.tracking.silhouette import OUTLINE
+
+            self.channels["outline"] = channels_named(
+                [f"{point}.{axis}" for point in OUTLINE for axis in "xy"]
+            )
+        if "body" in mode:
+            self.channels["body"] = position_channels(BODY, "m")
+            self._pose = _landmarker("Pose", models.POSE, num_poses=MOST_PEOPLE)
+        if "hands" in mode:
+            self.channels |= {f"{side} hand": hand_channels(side) for side in SIDES}
+            self._hands = _landmarker("Hand", models.HAND, num_hands=4)
+        self._followers = {
+            role: Follower(HAND_PATIENCE_S) if "hand" in role else Follower() for role in self.channels
+        }
+        self._placers = {role: _Placer() for role in self.channels}
+        self._last_ms = -1
+
+    def close(self) -> None:
+        for landmarker in filter(None, (self._pose, self._hands)):
+            landmarker.close()
+
+    def click(self, at: Sequence[float]) -> None:
+        for follower in self._followers.values():
+            follower.click(at)
+
+    def track(self, frame: Pixels, now_s: float) -> Tracked:
+        """`frame` is RGB, and not mirrored."""
+        if self.mode == "silhouette":
+            return self._outline(frame, now_s)
+        poses, hands = self.detect(frame, now_s)
+        tracked, body = Tracked(), None
+        if poses:
+            pairs = zip(poses.pose_landmarks, poses.pose_world_landmarks, strict=True)
+            bodies = [Found.of(BODY_MIXES, *pair, frame) for pair in pairs]
+            chosen = self._followers["body"].choose(
+                [own.sighting(own.clothes(frame)) for own in bodies], now_s
+            )
+            if chosen is None:
+                return tracked
+            body = bodies[chosen]
+            tracked.rows["body"] = self._placers["body"].joints(body, now_s).ravel()
+            seen = zip(BODY, body.pixels.tolist(), (body.trust > 0.3).tolist(), strict=True)
+            tracked.points |= {joint: tuple(at) for joint, at, visible in seen if visible}
+        if hands:
+            for side, hand in self._own_hands(hands, body, frame, now_s).items():
+                joints_mm = 1000 * self._placers[f"{side} hand"].joints(hand, now_s)
+                tracked.rows[f"{side} hand"] = np.append(joints_mm, [np.nan] * 3)
+                tracked.points |= zip(hand_joints(side), map(tuple, hand.pixels.tolist()), strict=True)
+        return tracked
+
+    def detect(self, frame: Pixels, now_s: float) -> tuple[Any, Any]:
+        """MediaPipe's own results for poses and hands."""
+        import mediapipe
+
+        image = mediapipe.Image(mediapipe.ImageFormat.SRGB, frame)
+        self._last_ms = at_ms = max(self._last_ms + 1, round(1000 * now_s))
+        poses, hands = (own and own.detect_for_video(image, at_ms) for own in (self._pose, self._hands))
+        return poses, hands
+
+    def _own_hands(self, result: Any, body: Found | None, frame: Pixels, now_s: float) -> dict[str, Found]:
+        pairs = zip(result.hand_landmarks, result.hand_world_landmarks, strict=True)
+        hands = [Found.of(HAND_MIXES, *pair, frame) for pair in pairs]
+        own: dict[str, Found] = {}
+        if body is not None:
+            for hand in hands:
+                apart_m = np.linalg.norm(body.pixels[_WRISTS] - hand.pixels[1], axis=1) / body.pixels_a_metre
+                if apart_m.min() < WRIST_REACH_M:
+                    own.setdefault(SIDES[apart_m.argmin()], hand)
+            return own
+        for side in SIDES:
+            alike = [
+                h
+                for h, kind in zip(hands, result.handedness, strict=True)
+                if kind[0].category_name.lower() == side
+            ]
+            sightings = [hand.sighting(2 * np.log([hand.pixels_a_metre])) for hand in alike]
+            if (chosen := self._followers[f"{side} hand"].choose(sightings, now_s)) is not None:
+                own[side] = alike[chosen]
+        return own
+
+    def _outline(self, frame: Pixels, now_s: float) -> Tracked:
+        from studio.tracking.silhouette import OUTLINE, outlines, sighting_of
+
+        found = outlines(frame)
+        chosen = self._followers["outline"].choose([sighting_of(own, frame) for own in found], now_s)
+        if chosen is None:
+            return Tracked()
+        points = dict(zip(OUTLINE, map(tuple, found[chosen].tolist()), strict=True))
+        return Tracked({"outline": (found[chosen] * (-1, -1) / len(frame)).ravel()}, points)
+
+
+def _landmarker(kind: str, model: str, **count: int) -> Any:
+    from mediapipe.tasks.python import BaseOptions, vision
+
+    file = models.models_folder() / model
+    try:
+        options = getattr(vision, f"{kind}LandmarkerOptions")(
+            BaseOptions(model_asset_buffer=file.read_bytes()), vision.RunningMode.VIDEO, **count
+        )
+        return getattr(vision, f"{kind}Landmarker").create_from_options(options)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise StudioError(
+            f"The model {file} is missing or damaged. Delete it, and it is fetched again."
+        ) from error

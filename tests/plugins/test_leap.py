@@ -1,0 +1,62 @@
+import json
+
+import numpy as np
+import pytest
+
+from studio.sensors.pictures import PackedPicture
+from studio.sensors.status import Health
+from studio.testing import check_sensor
+from studio_plugins.leap import Leap
+from studio_plugins.leap.websocket import hands_in
+from tests import devices, recordings
+from tests.helpers import free_port
+
+
+def assert_is_the_recorded_tap(take):
+    right, left = sorted(take.tracks, key=lambda track: track.stream.role, reverse=True)
+    (recorded,) = recordings.by_label("leap-quantumleap", "s01")["tap"][0].tracks
+    # The table has the same frames, under the names that a project made from it would expect.
+    same = [n for n, name in enumerate(recorded.stream.names) if "tip" not in name]
+    np.testing.assert_allclose(
+        right.as_stream(recorded.stream).values[:10, same], recorded.values[:10, same], atol=0.1
+    )
+    np.testing.assert_allclose(left.values[:10, 0::3], -right.values[:10, 0::3])
+    assert (right.stream.role, len(right.stream.channels)) == ("right hand", 81)
+
+
+def test_both_hands_come_over_the_websocket():
+    with devices.leap_service() as (port, told):
+        assert_is_the_recorded_tap(check_sensor(Leap(route="websocket", port=port), rows=30))
+    assert told[:3] == ["/v6.json", {"background": True}, {"focused": True}]
+
+
+def test_both_hands_and_images_come_through_the_bindings(stand_ins, host):
+    assert_is_the_recorded_tap(check_sensor(Leap(route="bindings", mounted="head"), rows=30))
+    assert "HMD" in (stand_ins / "told.txt").read_text()
+    host.engine.add_sensor("leap:?route=bindings")
+    picture = host.until(lambda: [e for e in list(host.events) if isinstance(e, PackedPicture)])[0].unpacked()
+    assert picture.pixels.shape == (24, 64, 3)
+    assert picture.pixels[0, 0, 0] > 100
+
+
+def test_it_waits_for_its_service(host):
+    runner = host.engine.add_sensor(f"leap:?route=websocket&port={(port := free_port())}")
+    host.until(lambda: runner.status().health is Health.FAILED)
+    assert "Install and start" in runner.status().problem
+    with devices.leap_service(port):
+        host.wait_for_rows("left hand", 5)
+
+
+def test_a_frame_with_only_the_usual_fields_is_enough():
+    frame = devices.leap_frames()[0]
+    for thing in (*frame["hands"], *frame["pointables"]):
+        for field in ("wrist", "elbow", "btipPosition", "tool"):
+            thing.pop(field, None)
+    assert np.isfinite(hands_in(json.dumps(frame))[1]["right"][:-3]).all()
+
+
+@pytest.mark.parametrize(
+    "message", ["", "[]", "null", '{"hands": [{}]}', '{"timestamp": "x", "hands": [], "pointables": []}']
+)
+def test_anything_else_is_passed_over(message):
+    assert hands_in(message) is None

@@ -1,0 +1,70 @@
+import subprocess
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from studio import StudioError
+from studio.sensors import link
+from studio.sensors.remote import Remote
+from studio.testing import check_sensor
+from tests.helpers import COMMAND, free_port
+
+CODE = link.new_code()
+
+
+@contextmanager
+def other_computer(sensor, port, code):
+    arguments = ["send", sensor, "--to", f"127.0.0.1:{port}", "--code", code]
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True) as sender:
+        try:
+            yield sender
+        finally:
+            sender.terminate()
+    assert sender.returncode == 0
+
+
+def test_a_paired_computer_sends_its_kinect(stand_ins):
+    with other_computer("kinect", port := free_port(), CODE.upper().replace("-", " ")):
+        (body,) = check_sensor(Remote(port=port, code=CODE)).tracks
+    assert (body.stream.role, len(body.stream.channels)) == ("body", 177)
+    assert np.median(np.diff(body.times_s)) == pytest.approx(1 / 30, rel=0.1)
+
+
+def test_a_sender_without_the_code_is_refused_and_told(host):
+    host.engine.add_sensor(f"remote:?port={(port := free_port())}&code={CODE}")
+    with other_computer("demo", port, link.new_code()) as stranger:
+        assert "Check the code" in stranger.stdout.readline()
+        time.sleep(1)
+        assert host.events == []
+        with other_computer("demo", port, CODE) as paired:
+            host.wait_for_rows("body", 5)
+            assert any(line.startswith("Sending") for line in paired.stdout)
+
+
+def test_damaged_messages_from_a_paired_sender_are_passed_over(host):
+    host.engine.add_sensor(f"remote:?port={(port := free_port())}&code={CODE}")
+    state = b'{"tried": true, "streams": [{"role": "a", "channels": [{"name": "a"}]}]}'
+    bad = [
+        b"",
+        b"R",
+        link.packed(link.STATE, 1, b"{"),
+        link.packed(link.ROWS, 1, b"a", b"123"),
+        link.packed(link.PICTURE, np.nan, b""),
+    ]
+    with link.sender_socket(f"127.0.0.1:{port}", CODE, b"test" + link.ROWS, 100) as socket:
+        for message in (
+            link.packed(link.STATE, 1, state),
+            *bad,
+            link.packed(link.ROWS, 1, b"a", np.array([1.0, 7]).tobytes()),
+        ):
+            socket.send(message)
+        assert host.wait_for_rows("a", 1).values.tolist() == [[7]]
+
+
+def test_it_is_closed_to_other_computers_and_to_weak_codes_by_default():
+    assert Remote().interface == "127.0.0.1"
+    assert Remote().code != Remote().code
+    with pytest.raises(StudioError, match="at least 16"):
+        Remote.from_url("remote:?code=1234")

@@ -1,0 +1,109 @@
+"""Plugins as their authors would make them: separate packages, installed with pip."""
+
+import os
+import select
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from threading import Event, Thread
+
+import numpy as np
+import pytest
+
+from studio import Project
+from tests.helpers import COMMAND, ROOT, run
+
+FINGERS = "thumb index middle ring pinky"
+MOVES = {"grab": (1, 1, 1, 1, 1), "beckon": (0, 1, 0, 0, 0)}
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    def install(package):
+        pip = [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--no-index",
+            "--no-deps",
+            "--no-build-isolation",
+        ]
+        subprocess.run([*pip, "--target", tmp_path / "site", package], check=True)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+
+    return install
+
+
+@contextmanager
+def glove(move):
+    """On a pseudo-terminal. Once it is greeted, it rests and does the move, over and over."""
+    tty = pytest.importorskip("tty")
+    (ours, theirs), stopping, random = os.openpty(), Event(), np.random.default_rng(0)
+    tty.setraw(theirs)
+
+    def firmware():
+        began_s = None
+        while not stopping.wait(0.02):
+            if select.select([ours], [], [], 0)[0] and b"hello" in os.read(ours, 100) and not began_s:
+                began_s = time.monotonic()
+                os.write(ours, f"channels {FINGERS}\r\n".encode())
+            if began_s and select.select([], [ours], [], 0)[1]:
+                bend = np.sin(np.pi * np.clip((time.monotonic() - began_s) % 3 - 2.2, 0, 0.8) / 0.8)
+                readings = 200 + 600 * bend * np.array(MOVES[move]) + random.normal(0, 3, 5)
+                os.write(ours, " ".join(map(str, readings.astype(int))).encode() + b"\r\n")
+
+    (thread := Thread(target=firmware)).start()
+    try:
+        yield f"glove:{os.ttyname(theirs)}"
+    finally:
+        stopping.set()
+        thread.join()
+        os.close(ours)
+        os.close(theirs)
+
+
+def test_the_tutorial_s_glove_is_recorded_learnt_and_recognised(install, tmp_path, show):
+    install(shutil.copytree(ROOT / "docs" / "serial-glove", tmp_path / "package"))
+    project = tmp_path / "show.gestures"
+    for move in MOVES:
+        with glove(move) as url:
+            ended = run("record", project, move, "--sensor", url, "--count-in", 0, "--takes", 3)
+        assert f"Kept 3 takes of “{move}”" in ended.stdout, ended.stderr
+    assert Project.open(project).summary()["sensors"] == {"glove": FINGERS.split()}
+    run("train", project, check=True)
+    with (
+        glove("beckon") as url,
+        subprocess.Popen(
+            [*COMMAND, "run", project, "--sensor", url, "--send", show.url], stdout=subprocess.PIPE
+        ) as live,
+    ):
+        for _ in range(3):
+            live.stdout.readline()
+        live.send_signal(signal.SIGINT)
+    assert show.labels == ["beckon", "beckon"]
+
+
+def test_the_tutorial_shows_the_code_that_is_tested():
+    assert (ROOT / "docs/serial-glove/serial_glove.py").read_text() in (ROOT / "docs/plugins.md").read_text()
+
+
+def test_one_command_makes_a_package_whose_test_passes(install, tmp_path):
+    run("new-plugin", "tilt-band", cwd=tmp_path, check=True)
+    install(tmp_path / "tilt-band")
+    subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path / "tilt-band", check=True)
+    assert "tilt-band" in run("sensors", check=True).stdout
+    assert "already" in run("new-plugin", "tilt-band", cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [([], "Name a sensor"), (["--sensor", "replay:absent.csv"], "There is no file")]
+)
+def test_recording_without_a_working_sensor_leaves_no_project(tmp_path, options, message):
+    ended = run("record", tmp_path / "show.gestures", "wave", *options)
+    assert (ended.returncode, message in ended.stderr) == (1, True)
+    assert not (tmp_path / "show.gestures").exists()
