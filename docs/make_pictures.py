@@ -33,7 +33,7 @@ def main():
     user.click("Teach")
     user.click_row("Gestures", 8)
     user.click("Synthetic performer")
-    user.until(lambda: user.work.live.is_sensing)
+    user.until(lambda: user.is_sensing)
     user.click("Record")
     user.until(lambda: user.work.capture.counted == 2)
     user.rest(4.4)

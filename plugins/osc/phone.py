@@ -55,9 +55,10 @@ class Phone(ListeningSensor):
         sources: dict[str, _Source] = {}
         with listening_socket(self.interface, self.port) as udp:
             heard_s = -float("inf")
+            directions = self.directions(f"In the app, send OSC to {{computer}}, port {self.port}.")
             while True:
                 if host.now_s() > heard_s + 2:
-                    host.warn(self.directions(f"In the app, send OSC to {{computer}}, port {self.port}."))
+                    host.warn(directions)
                 yield None
                 for packet in _packets(udp, host, heard_s):
                     heard_s = host.now_s()

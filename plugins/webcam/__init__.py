@@ -39,10 +39,17 @@ class Webcam(Sensor):
             ):
                 for request in host.requests():
                     if request.kind == "click":
-                        own.click(request.at)
+                        own.click(request.at if self.file else (1 - request.at[0], request.at[1]))
                 tracked = own.track(frame, time_s)
                 yield from (outlets[role].chunk(time_s, row) for role, row in tracked.rows.items())
-                yield Picture(time_s, frame, tracked.points)
+                picture = Picture(time_s, frame, tracked.points)
+                yield picture if self.file else _mirrored(picture)
+
+
+def _mirrored(picture: Picture) -> Picture:
+    """As people expect to see themselves. It is tracked unmirrored, or left and right would change places."""
+    points = {joint: (picture.pixels.shape[1] - x, y) for joint, (x, y) in picture.points.items()}
+    return Picture(picture.time_s, picture.pixels[:, ::-1], points)
 
 
 def _fetch_models(host: SensorHost) -> Iterator[None]:

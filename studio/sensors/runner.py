@@ -115,8 +115,9 @@ class SensorRunner(SensorHost):
             since_s = self._read_s if isinstance(error, HungError) else self.now_s()
             self._retry_s = since_s + RETRY_S
         else:
-            self.failure, self._read_s = None, self.now_s()
+            self.failure = None
             if reading is not None and not self._stopping.is_set():
+                self._read_s = self.now_s()
                 self._deliver(reading)
             if not self.tried.is_set():
                 self.tried.set()

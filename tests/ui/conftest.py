@@ -44,6 +44,6 @@ def replay(tmp_path):
         for sensor in user.work.live.status.sensors:
             user.work.live.remove_sensor(sensor.id)
         user.work.live.add_sensor(url_for("replay", {"file": file, "also": also, "loop": loop}))
-        user.until(lambda: user.work.live.idle and user.work.live.is_sensing)
+        user.until(lambda: user.work.live.idle and user.is_sensing)
 
     return replay

@@ -39,6 +39,10 @@ class Driver:
     def desk(self):
         return self.work.desk
 
+    @property
+    def is_sensing(self):
+        return any(sensor.health == "live" for sensor in self.work.live.status.sensors)
+
     def close(self):
         self.window.close()
         self.window.deleteLater()

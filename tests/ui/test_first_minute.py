@@ -13,7 +13,7 @@ def test_from_an_empty_project_to_a_cue(launch, show):
     user = launch()
     user.click("New project")
     user.click("Mouse")
-    user.until(lambda: user.work.live.is_sensing)
+    user.until(lambda: user.is_sensing)
     user.work.live.send_to([show.url])  # In place of the usual port, which a test must leave alone.
     user.teach_by_mouse("circle")
     user.draw("circle", 95)

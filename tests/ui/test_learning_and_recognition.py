@@ -51,7 +51,7 @@ def test_a_recognition_is_kept_or_marked_wrong(launch, replay, project_of):
     user.click("Perform")
     takes, entries = len(user.desk.takes), user.work.recognitions.entries
     replay(user, recordings.session("kinect-precog")[0].between(0, 6))
-    user.until(lambda: len(entries) > 1 and not user.work.live.is_sensing)
+    user.until(lambda: len(entries) > 1 and not user.is_sensing)
     assert entries[0].detection.label in user.text()
     user.click("Keep as a take")
     user.sees("✓ Kept as a take")
@@ -68,7 +68,7 @@ def test_why_it_did_not_fire_and_sensitivity(launch, replay, project_of):
     user = launch(project_of([*takes["kick_left"][:3], *takes["duck"][:3]]))
     user.click("Perform")
     replay(user, vary.at_rest_around(takes["duck"][4]))
-    user.until(lambda: not user.work.live.is_sensing)
+    user.until(lambda: not user.is_sensing)
     user.click("Why didn't it fire?")
     user.sees(user.until(lambda: user.work.recognitions.reason).sentence)
     assert user.find("Your attempt (solid), and your take (dashed)").scene.ghost.label == "kick_left"

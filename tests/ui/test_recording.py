@@ -35,7 +35,7 @@ def test_keep_that_makes_takes_after_the_fact(launch, replay, project_of):
     replay(user, vary.one_after_another(recordings.by_label("kinect-machete")["push"][:2])[0])
     user.click("New gesture")
     user.type("push")
-    user.until(lambda: not user.work.live.is_sensing)
+    user.until(lambda: not user.is_sensing)
     user.click("Keep that")
     user.sees("Kept 2 takes of “push”")
 

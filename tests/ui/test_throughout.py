@@ -3,7 +3,15 @@ from dataclasses import replace
 import pytest
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
-from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QWidget
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QKeySequenceEdit,
+    QLabel,
+    QWidget,
+)
 
 from gesture_db.tables import write_takes
 from studio.ui.pages import PAGES
@@ -123,3 +131,27 @@ def test_every_page_fits_is_named_and_is_reached_by_tab(launch, project_of, them
             for w in shown
             if isinstance(w, QAbstractButton | QComboBox) and w not in reached
         ] == []
+
+
+def test_a_take_is_moved_from_its_menu(launch, project):
+    user = launch(project)
+    user.click_row("Takes", 1)
+    user.find("Takes").customContextMenuRequested.emit(QPoint(150, 40))
+    user.choose("Move to")
+    user.until(lambda: QApplication.activePopupWidget().title() == "Move to")
+    user.choose("Not a gesture")
+    user.until(lambda: len(user.desk.takes_of["background"]) == 1)
+
+
+def test_another_pedal_can_be_chosen(launch, project):
+    user = launch(project)
+    user.press("Ctrl+,")
+    dialog = user.until(QApplication.activeModalWidget)
+    dialog.findChild(QKeySequenceEdit).setFocus()
+    user.press("F9")
+    user.until(lambda: user.window.launcher.preferences.pedal_key == "F9")
+    dialog.close()
+    user.window.activateWindow()
+    user.rest(0.1)
+    user.press("F9")
+    user.sees("No sensor is sending")

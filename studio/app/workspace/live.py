@@ -62,7 +62,11 @@ class Live:
             [0.0, *(r.times_s[-1] for r in self.rows.values()), *(p.time_s for p in self.pictures.values())]
         )
         # A hand or a performer who has left must not stay on show.
-        return [r for role, r in self.rows.items() if role not in drawn and r.times_s[-1] > newest_s - GONE_S]
+        return [
+            r
+            for role, r in sorted(self.rows.items())
+            if role not in drawn and r.times_s[-1] > newest_s - GONE_S
+        ]
 
     @property
     def streams(self) -> list[Stream]:
@@ -73,10 +77,6 @@ class Live:
         """By the sensors that are here, or by those that the takes were recorded with."""
         recorded = (record.stream for record in self._desk.manifest.streams if not record.deleted)
         return frozenset().union(*(stream.parts for stream in (*self.streams, *recorded)))
-
-    @property
-    def is_sensing(self) -> bool:
-        return any(sensor.health is Health.LIVE for sensor in self.status.sensors)
 
     @property
     def can_record(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from PyQt6.QtWidgets import QStackedWidget
+from PyQt6.QtWidgets import QGridLayout, QStackedWidget
 
 from gesture_db.takes import Take
 from studio.app.workspace.desk import Topic
@@ -35,9 +35,9 @@ class LiveView(QStackedWidget):
         super().__init__()
         self._context, self._live = context, context.work.live
         self._offered: list[PluginInfo] | None = None
-        self._offers = [column(gap=10) for _ in range(OFFERED_ACROSS)]
+        self._offers = QGridLayout()
         self._question = label("Starting…", "title", centred=True)
-        choice = column(None, self._question, row(None, *self._offers, None, gap=10), None, gap=18)
+        choice = column(None, self._question, row(None, self._offers, None, gap=10), None, gap=18)
         self.movement, self.pad = MovementView("Live movement"), DrawingPad(self._live.draw)
         self.movement.picture_clicked.connect(self._live.follow)
         self.setMinimumSize(160, 120)
@@ -71,12 +71,17 @@ class LiveView(QStackedWidget):
             self._question.setText("What will sense your movement?")
             offers = [
                 button(
-                    p.title, partial(self._choose, p), SYMBOLS.get(p.name, "plug"), "tile", tip=p.description
+                    p.title,
+                    partial(self._choose, p),
+                    SYMBOLS.get(p.name, "puzzle-piece"),
+                    "tile",
+                    tip=p.description,
                 )
                 for p in live.plugins
             ]
-            for number, place in enumerate(self._offers):
-                refill(place, list(offers[number::OFFERED_ACROSS]))
+            refill(self._offers, [])
+            for number, offer in enumerate(offers):
+                self._offers.addWidget(offer, *divmod(number, OFFERED_ACROSS))
 
     def _choose(self, plugin: PluginInfo) -> None:
         if plugin.set_up_first or not plugin.available:

@@ -1,0 +1,64 @@
+from PyQt6.QtCore import QPoint
+
+from tests.helpers import free_port
+
+WATCHED = '''
+    import numpy as np
+    from studio.sdk.sensors import Picture, Sensor
+
+    class Watched(Sensor):
+        """It reports where its picture was clicked."""
+
+        def run(self, host):
+            outlet, at = host.stream("clicks", ["across", "down"]), (0, 0)
+            while True:
+                host.wait_until(host.now_s() + 0.03)
+                at = next((request.at for request in host.requests()), at)
+                yield outlet.row(at)
+                yield Picture(host.now_s(), np.zeros((100, 100, 3), np.uint8))
+'''
+
+
+def test_a_form_says_what_is_lacking_or_broken(launch, project, plugin_file):
+    plugin_file("typo", "import nosuchdriver")
+    user = launch(project)
+    user.click("typo")
+    assert "typo.py" in user.find("Traceback").toPlainText()
+    user.click("Myo")
+    user.sees("One or two Myo armbands")
+
+
+def test_a_phone_is_asked_where_it_is_worn_and_can_be_set_forward(launch, project):
+    user = launch(project)
+    user.click("Phone")
+    user.find("Port").setText(str(port := free_port()))
+    user.find("Worn").setCurrentText("left leg")
+    user.click("Connect sensor")
+    user.sees("Only this computer can send to it")
+    assert user.work.live.status.sensors[0].url == f"phone:?port={port}&worn=left+leg"
+    user.click("Set forward")
+    user.sees("Set forward: done")
+
+
+def test_a_click_on_a_picture_reaches_the_sensor(launch, project, plugin_file):
+    plugin_file("watched", WATCHED)
+    user = launch(project)
+    user.click("Sensors")
+    user.click("watched")
+    user.until(lambda: user.work.live.pictures and user.work.live.rows)
+    user.click(view := user.find("Live movement"), QPoint(view.width() // 4, view.height() // 2))
+    user.until(lambda: abs(user.work.live.rows["clicks"].values[-1] - 0.5).max() < 0.05)
+
+
+def test_video_is_kept_only_when_that_is_turned_on(launch, project, plugin_file):
+    plugin_file("watched", WATCHED)
+    user = launch(project)
+    user.click("watched")
+    user.until(lambda: user.work.live.pictures and user.work.live.can_record)
+    for keep in (False, True):
+        user.window.launcher.prefer(keep_video=keep)
+        user.click("Just dance")
+        user.until(lambda: user.work.capture.seconds > 0.6)
+        user.click("Stop")
+        user.settle()
+        assert len(list(project.path.glob("videos/*"))) == keep
