@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gesture_db.records import Span, TakeRecord
+from gesture_db.records import TakeRecord
+from gesture_db.stored import Span
 from gesture_db.takes import Chunk, Take
 
 

@@ -15,7 +15,8 @@ from pydantic import ValidationError
 
 from gesture_db.errors import StudioError
 from gesture_db.files import UNFINISHED_SUFFIX, replacing, writing
-from gesture_db.records import FORMAT_VERSION, Manifest, Record, new_id
+from gesture_db.records import FORMAT_VERSION, Manifest
+from gesture_db.stored import Record, new_id
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

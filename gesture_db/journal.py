@@ -19,7 +19,7 @@ from pydantic import TypeAdapter
 
 from gesture_db.channels import Stream
 from gesture_db.files import writing
-from gesture_db.records import new_id
+from gesture_db.stored import new_id
 from gesture_db.takes import Chunk, Take
 
 SUFFIX = ".journal"

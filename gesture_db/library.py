@@ -15,15 +15,13 @@ from gesture_db.folder import ProjectBusyError, ProjectFolder
 from gesture_db.records import (
     BACKGROUND,
     GestureRecord,
-    Record,
     RecordingRecord,
     Settings,
-    Span,
     StreamRecord,
     TakeRecord,
     alive,
-    new_id,
 )
+from gesture_db.stored import Record, Span, new_id
 
 if TYPE_CHECKING:
     from gesture_db.takes import Take

@@ -2,42 +2,18 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+from pydantic import Field, FiniteFloat
 
 from gesture_db.body import BodyPart
 from gesture_db.channels import Channel, Stream
+from gesture_db.show import ControlRecord, CueRecord, ExampleRecord, LearntOutput, RunRecord, SceneRecord
+from gesture_db.stored import Id, Record, Span, Stored
 
 FORMAT_VERSION = 1
 BACKGROUND = "background"  # The label that means "not a gesture".
-
-Id = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]  # Ids name files, so they can hold no path.
-
-
-def new_id() -> str:
-    return secrets.token_hex(8)
-
-
-class Stored(BaseModel):
-    # Fields that this version doesn't know are kept, so that saving never drops them.
-    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
-
-    def changed(self, **fields: Any) -> Self:
-        """A checked copy with other values for some fields."""
-        return self.model_validate({**dict(self), **fields})
-
-
-class Record(Stored):
-    """Random ids, revisions and tombstones let two people's copies of a project be merged."""
-
-    table: ClassVar[str]  # The manifest's field that holds this kind of record.
-
-    id: Id = Field(default_factory=new_id)
-    revision: int = 0
-    deleted: bool = False
 
 
 class StreamRecord(Record):
@@ -58,6 +34,7 @@ class GestureRecord(Record):
     parts: tuple[BodyPart, ...] = ()  # None chosen: the whole body.
     mirror: bool = False  # Also fires when done with the other side.
     sensitivity: float = Field(default=0.0, ge=-1, le=1)  # Above 0, it fires more readily.
+    accent: float | None = Field(default=None, gt=0, le=1)  # The share of each take at which it should fire.
 
 
 class RecordingRecord(Record):
@@ -68,15 +45,6 @@ class RecordingRecord(Record):
     made: str  # ISO 8601.
     source: str = ""  # The imported files' names.
     clips: int = 1
-
-
-class Span(Stored):
-    """A range of a clip, in seconds on that clip's clock, both ends included."""
-
-    recording: Id
-    clip: int = Field(default=0, ge=0)
-    start_s: FiniteFloat
-    end_s: FiniteFloat
 
 
 class Cut(Stored):
@@ -105,6 +73,7 @@ class Settings(Record):
 
     id: Id = "0" * 16
     model: str = "auto"
+    outputs: tuple[LearntOutput, ...] = ()  # Learnt from example poses.
 
 
 class Manifest(Stored):
@@ -117,6 +86,11 @@ class Manifest(Stored):
     gestures: tuple[GestureRecord, ...] = ()
     recordings: tuple[RecordingRecord, ...] = ()
     takes: tuple[TakeRecord, ...] = ()
+    cues: tuple[CueRecord, ...] = ()
+    controls: tuple[ControlRecord, ...] = ()
+    scenes: tuple[SceneRecord, ...] = ()
+    examples: tuple[ExampleRecord, ...] = ()
+    runs: tuple[RunRecord, ...] = ()
 
     def with_records(self, records: Iterable[Record]) -> Manifest:
         """A copy in which each record is added, or replaces its earlier self at the next revision."""

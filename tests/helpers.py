@@ -4,10 +4,11 @@ import hashlib
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
-from pythonosc.osc_message import OscMessage
+from oscpy.parser import read_packet
 
 from studio.testing.drawings import SHAPES, drawn
 
@@ -40,6 +41,20 @@ def assert_same_takes(ours, theirs):
             np.testing.assert_allclose(track.values, twin.values, rtol=1e-12)
 
 
+def decoded(packet):
+    """By oscpy, which shares nothing with the library that we send with."""
+    ((address, _, values, _),) = read_packet(packet, encoding="utf-8")
+    return (address.decode() if isinstance(address, bytes) else address), *values
+
+
+def eventually(condition, seconds=40):
+    deadline_s = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline_s, "It never happened."
+        time.sleep(0.01)
+    return result
+
+
 class ShowSoftware:
     """It listens on loopback."""
 
@@ -56,8 +71,7 @@ class ShowSoftware:
         """Each message so far, as its address and arguments."""
         try:
             while True:
-                message = OscMessage(self.socket.recv(65535))
-                self._heard.append((message.address, *message.params))
+                self._heard.append(decoded(self.socket.recv(65535)))
         except BlockingIOError:
             return self._heard
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gesture_db.takes import Chunk, Take
+from studio.learning.accents import rested
 from studio.sdk.models import Gesture, Lesson
 
 
@@ -87,17 +88,8 @@ def armband_turned(take, electrodes, role):
     return replace(take, tracks=tuple(tracks))
 
 
-def at_rest_around(take, seconds=1.0):
-    def padded(track):
-        rest_s = np.arange(1, round(30 * seconds)) / 30
-        times_s = np.concatenate([track.times_s[0] - rest_s[::-1], track.times_s, track.times_s[-1] + rest_s])
-        return Chunk(track.stream, times_s, np.pad(track.values, ((len(rest_s),) * 2, (0, 0)), "edge"))
-
-    return replace(take, tracks=tuple(map(padded, take.tracks)))
-
-
 def fired(model, take):
-    return [cue.label for cue in model.spot(at_rest_around(take))]
+    return [cue.label for cue in model.spot(rested(take))]
 
 
 def with_glitches(take):

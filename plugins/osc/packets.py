@@ -8,11 +8,17 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from math import isfinite
+
+from pythonosc.osc_message import OscMessage, ParseError
+
+from studio.sdk.sensors import SensorHost
 
 _BUNDLE = b"#bundle\0"
 _BUNDLE_HEAD = 16  # The marker and a time tag, which is ignored: senders' clocks are often wrong.
 _DEEPEST = 8
+_LONGEST_COMMAND = 4096
 _NUMBER_TAGS = b"fidh"
 
 
@@ -45,6 +51,19 @@ def numbers_in(message: bytes) -> tuple[float, ...] | None:
     except struct.error:
         return None
     return numbers if all(map(isfinite, numbers)) else None
+
+
+def pass_on_command(host: SensorHost, message: bytes) -> bool:
+    """Whether it is meant as remote control."""
+    if not message.startswith((b"/studio/", b"/wekinator/control/")):
+        return False
+    with suppress(ParseError, ValueError, IndexError):
+        if len(message) <= _LONGEST_COMMAND and not len(message) % 4 and b"\0" in message:
+            arguments = OscMessage(message).params
+            # Numbers must be whole, which only our own reading makes sure of.
+            if not arguments or any(isinstance(own, str | bool) for own in arguments) or numbers_in(message):
+                host.command(address_of(message), arguments)
+    return True
 
 
 def _padded(terminator_at: int) -> int:

@@ -14,7 +14,8 @@ from gesture_db.takes import Chunk
 from studio.sdk.network import ListeningSensor
 from studio.sdk.sensors import Outlet, Reading, SensorHost
 
-from .endpoint import LARGEST_PACKET, Port, listening_socket
+from ..wire import Port
+from .endpoint import LARGEST_PACKET, listening_socket
 from .layouts import Layout, layout_for
 from .packets import address_of, messages_in, numbers_in
 

@@ -12,8 +12,9 @@ from gesture_db.errors import some_of
 from gesture_db.takes import Chunk
 from studio.sdk.sensors import Outlet, Reading, Sensor, SensorHost
 
-from .endpoint import LARGEST_PACKET, Address, Port, listening_socket
-from .packets import address_of, messages_in, numbers_in
+from ..wire import Port
+from .endpoint import LARGEST_PACKET, Address, listening_socket
+from .packets import address_of, messages_in, numbers_in, pass_on_command
 
 MOST_CHANNELS = 1024
 SETTLED_PACKETS = 10  # This many of another length in a row are a new layout, and not stray packets.
@@ -41,7 +42,8 @@ class OscSensor(Sensor):
                     continue
                 for message in messages_in(packet):
                     if address_of(message) != self.address:
-                        layout.hint(f"is getting messages, but not {self.address}. Send to that address.")
+                        if not pass_on_command(host, message):
+                            layout.hint(f"is getting messages, but not {self.address}. Send to that address.")
                     elif numbers := numbers_in(message):
                         yield from layout.rows(numbers)
                     else:

@@ -11,8 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from gesture_db.body import BodyPart
-from gesture_db.records import Span
+from gesture_db.stored import Span
 from gesture_db.takes import Range, Take
+from studio.app import rehearsal
 from studio.app.project import Project
 from studio.learning.findings import Comparison, Explanation, Review
 from studio.sdk.jobs import Job
@@ -85,6 +86,14 @@ def read_files(path: Path, files: Sequence[Path], job: Job) -> tuple[list[Take],
 
     takes = _project(path).read(*files)
     return takes, doubts_about(takes)
+
+
+def rehearse(path: Path, job: Job) -> list[rehearsal.Rehearsed]:
+    return rehearsal.rehearse(_project(path), job)
+
+
+def accent_cost(path: Path, name: str, job: Job) -> str:
+    return rehearsal.accent_cost(_project(path), name, job)
 
 
 def export(path: Path, file: Path, job: Job) -> list[Path]:

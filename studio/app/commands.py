@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from gesture_db.body import BodyPart
 from gesture_db.errors import StudioError
 from gesture_db.library import Library
-from gesture_db.records import BACKGROUND, Cut, GestureRecord, Record, Span, TakeRecord
+from gesture_db.records import BACKGROUND, Cut, GestureRecord, TakeRecord
+from gesture_db.stored import Record, Span
 from gesture_db.takes import Range, Take
 from studio.app.session import command
 from studio.app.take_commands import find, take_record, with_cuts

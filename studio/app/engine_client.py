@@ -16,6 +16,7 @@ from threading import Lock, Thread
 from typing import IO, Any, Self, TypeVar
 
 from gesture_db.errors import StudioError
+from gesture_db.show import CueRecord
 from gesture_db.takes import Chunk, Take
 from studio.app.engine_link import Call, Died, Mailbox, Ready, Reply, read_messages, write_message
 from studio.sdk.models import Detection, Release
@@ -23,10 +24,11 @@ from studio.sdk.sensors import Picture, Request
 from studio.sensors.clock import Clock
 from studio.sensors.pictures import PackedPicture
 from studio.sensors.status import Health, SensorStatus
-from studio.stage.events import DestinationStatus, Meters, Problem, Recorded, Sent, Status
+from studio.stage.events import Asked, DestinationStatus, Meters, Problem, Recorded, Replied, Sent, Status
 
 __all__ = [
     "MOUSE_URL",
+    "Asked",
     "DestinationStatus",
     "Died",
     "EngineClient",
@@ -37,12 +39,15 @@ __all__ = [
     "Problem",
     "Ready",
     "Recorded",
+    "Replied",
     "SensorStatus",
     "Sent",
     "Status",
 ]
 
-EngineEvent = Ready | Died | Status | Chunk | Picture | Meters | Detection | Release | Sent | Problem
+EngineEvent = (
+    Ready | Died | Status | Chunk | Picture | Meters | Detection | Release | Sent | Replied | Asked | Problem
+)
 MOUSE_URL = "mouse:"
 MOST_QUICK_DEATHS = 3
 QUICK_DEATH_S = 10.0
@@ -123,9 +128,9 @@ class EngineClient:
         """Every sensor's rows between two times of the last five minutes, on the engine's clock."""
         return self._call("recent", start_s, end_s)
 
-    def start_recording(self, label: str) -> Future[Path]:
-        """Gives the journal's path. Nothing fires until the recording is stopped."""
-        return self._call("start_recording", label)
+    def start_recording(self, label: str, *, rehearsing: bool = False) -> Future[Path]:
+        """Gives the journal's path. Nothing fires until it is stopped, unless `rehearsing`."""
+        return self._call("start_recording", label, rehearsing)
 
     def stop_recording(self) -> Future[Recorded]:
         """The journal is then the caller's to keep and discard."""
@@ -151,9 +156,27 @@ class EngineClient:
         """Cues leave only while armed, which a project never is until this is called on this machine."""
         return self._call("arm", armed)
 
-    def test_cue(self, label: str) -> Future[None]:
-        """Send a gesture's cue now, even if not armed."""
-        return self._call("test_cue", label)
+    def test_cue(self, cue: CueRecord | None, label: str) -> Future[None]:
+        """Send it now, even if not armed. With no cue, the gesture is announced."""
+        return self._call("test_cue", cue, label)
+
+    def obey(self, command: str, *words: str) -> Future[None]:
+        """One of the commands that run a show, such as "go"."""
+        return self._call("obey", Asked(command, words))
+
+    def load_show(self) -> Future[None]:
+        """Take in the project's cues, controls, scenes and example poses."""
+        return self._call("load_show")
+
+    def venues(self) -> Future[list[str]]:
+        """The present one first."""
+        return self._call("venues")
+
+    def move_to(self, venue: str) -> Future[list[str]]:
+        return self._call("move_to", venue)
+
+    def forget_venue(self, venue: str) -> Future[list[str]]:
+        return self._call("forget_venue", venue)
 
     def close(self) -> None:
         with self._replacing:

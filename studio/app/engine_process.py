@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from math import inf
 from pathlib import Path
 from queue import SimpleQueue
@@ -37,11 +37,12 @@ def main(project: Path, remember: bool) -> None:
         write_message(outgoing, Problem(str(error)))
         return
     calls: SimpleQueue[Call | None] = SimpleQueue()
-    with service.engine as engine:
-        Thread(target=_read, args=(incoming, service, calls), daemon=True).start()
+    with closing(service):
+        engine = service.engine
+        Thread(target=_read, args=(incoming, service, calls, outbox), daemon=True).start()
         Thread(target=_write, args=(outgoing, outbox), daemon=True).start()
-        Thread(target=_watch, args=(engine, outbox), daemon=True).start()
         service.restore()
+        Thread(target=_watch, args=(engine, outbox, calls), daemon=True).start()
         favour_cues()
         outbox.put(engine.status())
         outbox.put(Ready())
@@ -73,10 +74,13 @@ def _answer(service: EngineService, call: Call) -> Reply | None:
     return None if call.number is None else Reply(call.number, result, problem)
 
 
-def _read(pipe: IO[bytes], service: EngineService, calls: SimpleQueue[Call | None]) -> None:
+def _read(pipe: IO[bytes], service: EngineService, calls: SimpleQueue[Call | None], outbox: Mailbox) -> None:
     for call in read_messages(pipe):
         if call.method == "push":  # The pointer must not wait behind a model that is loading.
             service.push(*call.arguments)
+        elif call.method == "obey":  # Nor must GO, or panic.
+            outbox.put(_answer(service, call))
+            outbox.put(service.engine.status())
         else:
             calls.put(call)
     calls.put(None)
@@ -92,8 +96,8 @@ def _write(pipe: IO[bytes], outbox: Mailbox) -> None:
                 write_message(pipe, message)
 
 
-def _watch(engine: Engine, outbox: Mailbox) -> None:
-    shown, status_s = Meters({}), -inf
+def _watch(engine: Engine, outbox: Mailbox, calls: SimpleQueue[Call | None]) -> None:
+    shown, status_s, armed = Meters({}), -inf, engine.status().armed
     while True:
         time.sleep(METERS_EVERY_S)
         engine.tend()
@@ -101,7 +105,10 @@ def _watch(engine: Engine, outbox: Mailbox) -> None:
             outbox.put(shown := meters)
         if engine.clock.now_s() - status_s >= STATUS_EVERY_S:
             status_s = engine.clock.now_s()
-            outbox.put(engine.status())
+            outbox.put(status := engine.status())
+            if status.armed != armed:
+                armed = status.armed
+                calls.put(Call(None, "keep_arming", ()))
 
 
 if __name__ == "__main__":

@@ -7,15 +7,17 @@ from functools import partial
 from pathlib import Path
 
 from gesture_db.errors import StudioError
+from gesture_db.show import CueRecord
 from gesture_db.takes import Take
 from studio.app.machine import SensorChoice, Setup, read_setup, write_setup
 from studio.app.project import Project
+from studio.app.show_log import ShowLog
+from studio.app.staging import pose_model, stage
 from studio.app.stored_model import read_model
-from studio.sdk.outputs import Cue
 from studio.sdk.sensors import Request
 from studio.sensors.isolation import hosted
 from studio.stage.engine import Engine, Report
-from studio.stage.events import Problem, Recorded
+from studio.stage.events import Asked, Problem, Recorded
 
 KEEP_S = 300.0
 
@@ -24,27 +26,36 @@ class EngineService:
     """`EngineClient` says what each call does. It writes nothing to the project but journals."""
 
     def __init__(self, project: Path, report: Callable[[Report], None], *, remember: bool) -> None:
-        self.engine = Engine(report, keep_s=KEEP_S)
+        self.engine = Engine(self._note, keep_s=KEEP_S)
         self._report = report
         self._project = Project.open(project, recover=False)
         self._library = self._project.library
         self._setup = read_setup(self._library.manifest.id) if remember else Setup(destinations=())
         self._remembering = remember
+        self._log = ShowLog(self._library.manifest.id, "window" if remember else "record")
+        self._examples: object = None
         self._playing = ""  # The fingerprint of the engine's model.
         self._pushed: dict[str, Sequence[float]] = {}  # By plugin, for a sensor that is added later.
 
     def restore(self) -> None:
         """As it was left on this machine. What can't be restored is reported, and the rest still is."""
-        setup = self._setup
-        self.engine.expect(self._library.streams)
-        self.engine.arm(setup.armed)
-        steps: list[Callable[[], object]] = [partial(self.engine.set_destinations, setup.destinations)]
-        steps += [partial(self.engine.add_sensor, sensor.url, sensor.role) for sensor in setup.sensors]
-        for step in (*steps, self.load_model):
-            try:
-                step()
-            except StudioError as error:
-                self._report(Problem(str(error)))
+        self._try(self.load_show)
+        self.engine.arm(self._setup.armed)
+        if self._log.interrupted:
+            self.engine.resume(self._log.interrupted)
+        self._connect()
+        self._try(self.load_model)
+
+    def _connect(self) -> None:
+        self._try(partial(self.engine.set_destinations, self._setup.destinations))
+        for sensor in self._setup.sensors:
+            self._try(partial(self.engine.add_sensor, sensor.url, sensor.role))
+
+    def _try(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except StudioError as error:
+            self._report(Problem(str(error)))
 
     def add_sensor(self, url: str, role: str | None) -> str:
         sensor = hosted(url)
@@ -75,8 +86,8 @@ class EngineService:
     def recent(self, start_s: float, end_s: float) -> Take:
         return self.engine.recent(max(start_s, self.engine.clock.now_s() - KEEP_S), end_s)
 
-    def start_recording(self, label: str) -> Path:
-        return self.engine.start_recording(self._library.journal_folder, label)
+    def start_recording(self, label: str, rehearsing: bool) -> Path:
+        return self.engine.start_recording(self._library.journal_folder, label, rehearsing=rehearsing)
 
     def stop_recording(self) -> Recorded:
         return self.engine.stop_recording()
@@ -107,8 +118,47 @@ class EngineService:
         self.engine.arm(armed)
         self._remember(armed=armed)
 
-    def test_cue(self, label: str) -> None:
-        self.engine.send(Cue(label, 1.0))
+    def test_cue(self, cue: CueRecord | None, label: str) -> None:
+        self.engine.test_cue(cue, label)
+
+    def obey(self, asked: Asked) -> None:
+        self.engine.obey(asked)
+
+    def load_show(self) -> None:
+        self._library.refresh()
+        stage(self.engine, self._library)
+        if (examples := (self._library.manifest.examples, self._library.settings.outputs)) != self._examples:
+            self._examples = examples
+            self.engine.set_poses(pose_model(self._library))
+
+    def venues(self) -> list[str]:
+        return [self._setup.venue, *sorted(self._setup.others)]
+
+    def move_to(self, venue: str) -> list[str]:
+        """Cues go off, since the new addresses are untried."""
+        self.arm(False)
+        for runner in self.engine.sensors:
+            self.engine.remove_sensor(runner.id)
+        self._remember(**dict(self._setup.at(venue)))
+        self._connect()
+        return self.venues()
+
+    def forget_venue(self, venue: str) -> list[str]:
+        self._remember(others={name: own for name, own in self._setup.others.items() if name != venue})
+        return self.venues()
+
+    def keep_arming(self) -> None:
+        """Remote control and panic change it too, and a restart must not undo that."""
+        if (armed := self.engine.status().armed) != self._setup.armed:
+            self._remember(armed=armed)
+
+    def close(self) -> None:
+        self.engine.close()
+        self._log.close()
+
+    def _note(self, event: Report) -> None:
+        self._log.note(event)
+        self._report(event)
 
     def _remember_sensors(self) -> None:
         self._remember(sensors=[SensorChoice(url=s.url, role=s.role) for s in self.engine.sensors])

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from gesture_db.files import replacing, writing
-from gesture_db.records import Stored
+from gesture_db.stored import Stored
 from studio.sdk.home import machine_folder
 
 DEFAULT_SENSOR = "osc://127.0.0.1:6448"
@@ -19,12 +19,27 @@ class SensorChoice(Stored):
     role: str | None = None
 
 
-class Setup(Stored):
-    """How one project is wired up here."""
+class Venue(Stored):
+    """The devices and addresses of one place."""
 
     sensors: tuple[SensorChoice, ...] = ()
     destinations: tuple[str, ...] = (DEFAULT_DESTINATION,)
+
+
+class Setup(Venue):
+    """How one project is wired up here: at the present venue, and at the others."""
+
     armed: bool = False
+    venue: str = "Studio"
+    others: dict[str, Venue] = Field(default_factory=dict)
+
+    def at(self, venue: str) -> Setup:
+        """A new venue begins as a copy of the present one."""
+        venues = self.others | {self.venue: Venue(sensors=self.sensors, destinations=self.destinations)}
+        there = venues.pop(venue) if venue in venues else venues[self.venue]
+        return self.changed(
+            venue=venue, others=venues, sensors=there.sensors, destinations=there.destinations
+        )
 
 
 def read_setup(project_id: str) -> Setup:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from gesture_db.errors import StudioError, StudioWarning
 from gesture_db.library import Library
-from gesture_db.records import BACKGROUND, Record
+from gesture_db.records import BACKGROUND
+from gesture_db.stored import Record
 
 if TYPE_CHECKING:
     from gesture_db.takes import Take
@@ -123,14 +124,21 @@ class Project:
             raise self._no_takes("to export")
         return write_takes(takes, path)
 
-    def lesson(self) -> Lesson:
+    def lesson(self, *, accents: bool = True) -> Lesson:
+        from studio.learning.accents import at_accent
         from studio.sdk.models import Gesture, Lesson
 
         by_label: dict[str, list[Take]] = {}
         for take in self.takes():
             by_label.setdefault(take.label, []).append(take)
         gestures = tuple(
-            Gesture(g.name, tuple(by_label[g.name]), frozenset(g.parts), g.mirror, g.sensitivity)
+            Gesture(
+                g.name,
+                tuple(at_accent(take, g.accent if accents else None) for take in by_label[g.name]),
+                frozenset(g.parts),
+                g.mirror,
+                g.sensitivity,
+            )
             for g in self.library.gestures
             if g.name in by_label
         )

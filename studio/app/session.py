@@ -9,7 +9,8 @@ from itertools import zip_longest
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from gesture_db.library import Library
-from gesture_db.records import Manifest, Record, Settings
+from gesture_db.records import Manifest, Settings
+from gesture_db.stored import Record
 from studio.app.project import Project
 
 P = ParamSpec("P")

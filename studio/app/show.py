@@ -7,16 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
+from wakepy import keep
+
 from gesture_db.errors import StudioError
-from studio.app.machine import DEFAULT_SENSOR, SensorChoice, read_setup
+from studio.app.machine import DEFAULT_SENSOR, SensorChoice, Setup, read_setup
 from studio.app.project import Project
+from studio.app.show_log import ShowLog
+from studio.app.staging import pose_model, stage
 from studio.sdk.jobs import Job
 from studio.sdk.models import Detection, Release
-from studio.sdk.plugin import describe_failure
-from studio.sensors.runner import Delivery, SensorRunner
-from studio.stage.destination import Destination
+from studio.sensors.runner import Delivery
 from studio.stage.engine import Engine, Report
-from studio.stage.events import Problem, Sent
+from studio.stage.events import Asked, Problem, Sent
 from studio.stage.promptness import favour_cues
 
 OPEN_WAIT_S = 30.0
@@ -25,32 +27,48 @@ MOST_UNREAD = 10_000  # If nobody reads the log, it stops growing. Cues go on.
 
 
 class Show:
-    def __init__(self) -> None:
+    def __init__(self, log: ShowLog) -> None:
         self._events: SimpleQueue[Report] = SimpleQueue()
-        self.engine = Engine(self._note)
+        self.log, self.engine = log, Engine(self._note)
 
     @classmethod
     @contextmanager
     def opened(
-        cls, path: Path, sensors: Sequence[str], destinations: Sequence[str], job: Job
+        cls,
+        path: Path,
+        sensors: Sequence[str],
+        destinations: Sequence[str],
+        job: Job,
+        *,
+        venue: str | None,
+        resume: bool,
     ) -> Iterator[Show]:
         """Unless they are given, sensors and destinations are those that the window last used here."""
         project = Project.open(path, recover=False)
-        setup, model, show = read_setup(project.library.manifest.id), project.model(job), cls()
+        library, setup = project.library, _setup_at(read_setup(project.library.manifest.id), venue)
+        needs_model = library.gestures or not (
+            library.manifest.cues or library.manifest.controls or library.manifest.examples
+        )
+        model = project.model(job) if needs_model else None
         remembered = [choice for choice in setup.sensors if not choice.url.startswith("mouse:")]
         chosen = (
             [SensorChoice(url=url) for url in sensors] or remembered or [SensorChoice(url=DEFAULT_SENSOR)]
         )
-        with show.engine as engine:
-            engine.expect(project.library.streams)
+        show = cls(ShowLog(library.manifest.id, "run"))
+        with show.engine as engine, keep.running(on_fail="pass"):
+            stage(engine, library)
             engine.set_model(model)
+            engine.set_poses(pose_model(library))
             engine.set_destinations(destinations or setup.destinations)
             engine.arm(True)
+            if resume and show.log.interrupted:
+                engine.resume(show.log.interrupted)
             favour_cues()
             for choice in chosen:
                 engine.add_sensor(choice.url, choice.role)
             show._check_opened()
             yield show
+        show.log.close()  # Not after an error, so that the next try resumes.
 
     def follow(self, stopping: Callable[[], bool]) -> Iterator[Detection | Release | Problem]:
         """Until `stopping`, or until every sensor has played to its end."""
@@ -69,19 +87,34 @@ class Show:
                 continue
             if isinstance(event, Detection | Release | Problem):
                 yield event
+            elif isinstance(event, Asked):
+                yield Problem(
+                    f'The remote command "{event.command}" is unknown, or needs the window to be open.'
+                )
             elif isinstance(event, Sent) and event.problem and event.problem not in shown:
                 yield Problem(event.problem)
 
     def _note(self, event: Report) -> None:
-        if not isinstance(event, Delivery) and self._events.qsize() < MOST_UNREAD:
+        if isinstance(event, Delivery):
+            return
+        self.log.note(event)
+        if self._events.qsize() < MOST_UNREAD:
             self._events.put(event)
 
     def _check_opened(self) -> None:
-        parts: list[SensorRunner | Destination] = [*self.engine.sensors, *self.engine.destinations]
-        for part in parts:
-            part.tried.wait(OPEN_WAIT_S)
-            if failure := part.failure:
-                raise StudioError(describe_failure(part.url, failure))
+        """Show software may be started later, so a destination that fails is only warned of."""
+        for destination in self.engine.destinations:
+            destination.tried.wait(OPEN_WAIT_S)
+        for runner in self.engine.sensors:
+            runner.tried.wait(OPEN_WAIT_S)
+            if runner.failure:
+                raise StudioError(runner.status().problem)
         for sensor in self.engine.status().sensors:
             if not sensor.usable:
                 raise StudioError(sensor.problem)
+
+
+def _setup_at(setup: Setup, venue: str | None) -> Setup:
+    if venue and venue not in (venues := [setup.venue, *setup.others]):
+        raise StudioError(f'There is no venue "{venue}" on this computer. Choose from: {", ".join(venues)}.')
+    return setup.at(venue) if venue else setup

@@ -10,7 +10,8 @@ import numpy as np
 from gesture_db.edits import edited
 from gesture_db.errors import StudioError
 from gesture_db.library import Library
-from gesture_db.records import Cut, Record, TakeRecord, new_id
+from gesture_db.records import Cut, TakeRecord
+from gesture_db.stored import Record, new_id
 from gesture_db.takes import Range
 from studio.app.session import command
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack, suppress
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -10,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gesture_db.errors import counted
-from studio.cli.arguments import ProjectPath, Sensors
-from studio.cli.output import progress, say, tell
+from studio.cli.arguments import AsJson, ProjectPath, Sensors
+from studio.cli.output import print_json, progress, say, tell
 from studio.cli.signals import stop_signals
 from studio.cli.window import show_window
 
@@ -19,26 +20,40 @@ if TYPE_CHECKING:
     from studio.sdk.models import Detection
 
 Destinations = Annotated[
-    list[str] | None, typer.Option(metavar="URL", help="Such as osc://127.0.0.1:12000. Repeatable.")
+    list[str] | None,
+    typer.Option(metavar="URL", help="Such as osc://127.0.0.1:12000, or NAME=URL. Repeatable."),
 ]
 
 
-def run(project: ProjectPath, sensor: Sensors = None, send: Destinations = None) -> None:
+def run(
+    project: ProjectPath,
+    sensor: Sensors = None,
+    send: Destinations = None,
+    venue: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One that was set up in the window.")
+    ] = None,
+    resume: Annotated[bool, typer.Option(help="After a crash, go on from where the show was.")] = True,
+) -> None:
     """Recognise gestures and send their cues, with no window, until Ctrl+C."""
     ready = False
     stopping = stop_signals(at_once=lambda: not ready)
     from studio.app.show import Show
     from studio.sdk.models import Detection, Release
+    from studio.sdk.plugin import without_secrets
 
     with ExitStack() as stack:
         with progress("Loading the model") as job:
-            show = stack.enter_context(Show.opened(project, sensor or (), send or (), job))
+            show = stack.enter_context(
+                Show.opened(project, sensor or (), send or (), job, venue=venue, resume=resume)
+            )
         status, ready = show.engine.status(), True
         say(
             f"ready: {counted(len(status.labels), 'gesture')} "
-            f"from {', '.join(s.url for s in status.sensors)}, "
-            f"cues to {', '.join(d.url for d in status.destinations) or 'nowhere'}"
+            f"from {', '.join(without_secrets(s.url) for s in status.sensors)}, "
+            f"cues to {', '.join(without_secrets(d.url) for d in status.destinations) or 'nowhere'}"
         )
+        resumed = "Resumed where it was interrupted. " * bool(resume and show.log.interrupted)
+        tell(f"{resumed}Cues are logged in {show.log.path}")
         for event in show.follow(stopping):
             with suppress(OSError):  # The show goes on if whoever was reading the log has gone.
                 if isinstance(event, Detection):
@@ -47,6 +62,38 @@ def run(project: ProjectPath, sensor: Sensors = None, send: Destinations = None)
                     say(f"{event.label} released")
                 else:
                     tell(f"Warning: {event.text}")
+
+
+def rehearse(
+    project: ProjectPath,
+    add: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Keep this as a run, with the cues that it fires now."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay the project's recorded runs, and list the cues that the present model gains, loses or moves."""
+    from gesture_db.takes import Take
+    from studio.app import rehearsal, show_commands
+    from studio.app.commands import Footage
+    from studio.app.project import Project
+
+    opened = Project.open(project, recover=False)
+    with progress("Rehearsing") as job:
+        model = opened.model(job) if add else None
+        for take in opened.read(*add) if add else ():
+            assert model
+            fired = [(cue.label, take.start_s + cue.fired_at) for cue in model.spot(take)]
+            clip = Take(tuple(model.tracks_of(take)))
+            show_commands.keep_run(Footage(clip), Path(take.source).name, fired).run(opened.library)
+        runs = rehearsal.rehearse(opened, job)
+    if as_json:
+        print_json([asdict(run) for run in runs])
+    else:
+        say(
+            "\n".join(map(str, runs))
+            or "There are no runs yet. Record one on the Show page, or use --add FILE."
+        )
 
 
 def demo(

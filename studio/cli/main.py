@@ -49,6 +49,7 @@ app.command()(recognition.classify)
 app.command()(recognition.spot)
 app.command()(compare.compare)
 app.command()(live.run)
+app.command()(live.rehearse)
 for command in (sensors.record, sensors.sensors, sensors.doctor, sensors.send, sensors.new_plugin):
     app.command()(command)
 

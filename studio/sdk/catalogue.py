@@ -37,6 +37,14 @@ class SettingsField:
     description: str = ""
     choices: tuple[str, ...] = ()
     generated: bool = False  # The default differs each time, so a URL must carry it.
+    title: str = ""  # In a form, if its name won't do.
+
+
+@dataclass(frozen=True)
+class MessageInfo:
+    name: str
+    fields: tuple[SettingsField, ...]
+    levels: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,8 @@ class PluginInfo:
     traceback: str = ""
     actions: tuple[str, ...] = ()
     set_up_first: bool = False
+    guide: tuple[str, ...] = ()
+    messages: tuple[MessageInfo, ...] = ()  # An output's.
 
     @property
     def available(self) -> bool:
@@ -69,7 +79,7 @@ def describe_plugins(kind: PluginKind) -> list[PluginInfo]:
 def _describe(kind: PluginKind, name: str) -> PluginInfo:
     try:
         plugin = load_plugin(kind, name)
-        fields = tuple(_describe_field(*item) for item in plugin.model_fields.items())
+        fields, messages = _fields_of(plugin), getattr(plugin, "messages", {})
         return PluginInfo(
             name,
             plugin.title or name,
@@ -77,6 +87,8 @@ def _describe(kind: PluginKind, name: str) -> PluginInfo:
             fields,
             tuple(plugin.lacks()),
             actions=plugin.actions,
+            guide=plugin.guide,
+            messages=tuple(MessageInfo(own, _fields_of(kind), kind.levels) for own, kind in messages.items()),
             set_up_first=plugin.set_up_first or any(field.default is None for field in fields),
         )
     except Exception as error:
@@ -102,12 +114,18 @@ def _describe_apart(kind: PluginKind, name: str) -> PluginInfo:
         return PluginInfo(name, name, problem=f'"{name}" crashed {advice}', traceback=trace)
 
 
+def _fields_of(model: Any) -> tuple[SettingsField, ...]:
+    return tuple(_describe_field(*item) for item in model.model_fields.items())
+
+
 def _describe_field(name: str, field: FieldInfo) -> SettingsField:
     choices = tuple(map(str, get_args(field.annotation))) if get_origin(field.annotation) is Literal else ()
     kind = "choice" if choices else _KINDS.get(field.annotation, "text")
     value = field.get_default(call_default_factory=True)
     default = None if field.is_required() else "" if value in (None, ()) else str(value)
-    return SettingsField(name, kind, default, field.description or "", choices, bool(field.default_factory))
+    return SettingsField(
+        name, kind, default, field.description or "", choices, bool(field.default_factory), field.title or ""
+    )
 
 
 if __name__ == "__main__":

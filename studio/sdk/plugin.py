@@ -24,6 +24,7 @@ class Plugin(BaseModel):
 
     title: ClassVar[str] = ""  # Its name in the window, if not the one that it is registered under.
     actions: ClassVar[tuple[str, ...]] = ()  # Buttons in the window. A sensor gets each press as a request.
+    guide: ClassVar[tuple[str, ...]] = ()  # Steps to take elsewhere first, shown above its form.
     set_up_first: ClassVar[bool] = False  # The window shows its form, rather than starting on the defaults.
 
     @classmethod
@@ -50,7 +51,7 @@ class Plugin(BaseModel):
             first = error.errors()[0]
             reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
             raise StudioError(
-                f'In {url}, "{first["loc"][0] if first["loc"] else url}" cannot be used: {reason}. '
+                f'In {without_secrets(url)}, "{first["loc"][0] if first["loc"] else url}" cannot be used: {reason}. '
                 f"Correct it; the settings are: {', '.join(cls.model_fields) or 'none'}."
             ) from None
 
@@ -76,6 +77,11 @@ def url_for(name: str, settings: Mapping[str, Any]) -> str:
         place = f"//{f'[{host}]' if ':' in host else host}:{rest.pop('port')}"
     query = urlencode(rest, doseq=True, safe="/")
     return f"{name}:{place}{'?' if query else ''}{query}"
+
+
+def without_secrets(url: str) -> str:
+    """For messages and logs."""
+    return re.sub(r"([?&](?:pass)?code=)[^&]*", r"\1…", url)
 
 
 def describe_failure(url: str, error: Exception) -> str:

@@ -82,6 +82,10 @@ class SensorHost(ABC):
         """Those since the last call."""
 
     @abstractmethod
+    def command(self, address: str, arguments: Sequence[object]) -> None:
+        """Pass on an OSC message that may be remote control. It is heard only from within the engine."""
+
+    @abstractmethod
     def withdraw(self, role: str) -> None:
         """A declared stream will send no more."""
 

@@ -12,9 +12,9 @@ from typing import Protocol
 
 from gesture_db.channels import Channel, Stream
 from gesture_db.errors import StudioError
-from gesture_db.records import new_id
+from gesture_db.stored import new_id
 from gesture_db.takes import Chunk
-from studio.sdk.plugin import describe_failure, plugin_name
+from studio.sdk.plugin import describe_failure, plugin_name, without_secrets
 from studio.sdk.sensors import Outlet, Picture, Request, SensorHost
 from studio.sensors.clock import Clock
 from studio.sensors.outlet import CheckedOutlet
@@ -58,12 +58,14 @@ class SensorRunner(SensorHost):
         clock: Clock,
         roles: Roles,
         deliver: Callable[[Delivery], None],
+        obey: Callable[[str, Sequence[object]], None] | None = None,
     ) -> None:
         self.id, self.url, self.role, self.plugin = new_id(), url, role, plugin_name(url)
         self.tried = Event()  # It has opened, or failed to.
         self.finished = False
         self.failure: Exception | None = None
         self.sensor, self._clock, self._roles, self._deliver = sensor, clock, roles, deliver
+        self._obey = obey
         self._pushed: Sequence[float] | None = None
         self._readings: Iterator[object] | None = None
         self._requests: deque[Request] = deque(maxlen=MOST_REQUESTS)
@@ -141,7 +143,7 @@ class SensorRunner(SensorHost):
         rate_hz = max(rates_hz, default=0.0)
         problem = self._warning if now_s - self._warned_s < WARNING_S else ""
         if failure:
-            health, problem = Health.FAILED, describe_failure(self.url, failure)
+            health, problem = Health.FAILED, describe_failure(without_secrets(self.url), failure)
         elif self.finished:
             health = Health.FINISHED
         elif self.tried.is_set():
@@ -169,6 +171,10 @@ class SensorRunner(SensorHost):
         self._declared[stream.role] = stream
         self._place(stream)
         return CheckedOutlet(stream, self._clock)
+
+    def command(self, address: str, arguments: Sequence[object]) -> None:
+        if self._obey:
+            self._obey(address, arguments)
 
     def withdraw(self, role: str) -> None:
         self._declared.pop(role, None)

@@ -3,31 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from math import inf
 from pathlib import Path
 from threading import RLock
 from typing import Self
 
-import numpy as np
-
 from gesture_db.channels import Stream
-from gesture_db.errors import MissingChannelsError
+from gesture_db.errors import StudioError
+from gesture_db.show import CueRecord
 from gesture_db.takes import Chunk, Take
+from studio.learning.poses import PoseModel
 from studio.sdk.models import Detection, Listener, Meter, Model, Release
-from studio.sdk.outputs import Cue, Output
-from studio.sdk.plugin import plugin_from_url
 from studio.sdk.sensors import Request
 from studio.sensors.clock import Clock
 from studio.sensors.isolation import hosted
-from studio.sensors.roles import Roles, fills
+from studio.sensors.roles import Roles
 from studio.sensors.runner import SILENT_S, Delivery, Runnable, SensorRunner
-from studio.sensors.status import SensorStatus
 from studio.stage.destination import Destination
-from studio.stage.events import Problem, Recorded, Sent, Status
+from studio.stage.director import Director
+from studio.stage.events import Asked, Position, Problem, Recorded, Replied, Sent, Status
+from studio.stage.fit import with_fit
+from studio.stage.patchbay import Patchbay
+from studio.stage.promptness import warm
 from studio.stage.recorder import Recorder
+from studio.stage.remote_control import Allowance, command_in
+from studio.stage.script import Script
+from studio.stage.sensing import Sensing
+from studio.stage.wekinator import ENGINE_ONLY, FrameOutputs
 
-Report = Delivery | Detection | Release | Sent | Problem
+Report = Delivery | Detection | Release | Sent | Replied | Problem | Position | Asked
 
 
 class Engine:
@@ -46,9 +50,11 @@ class Engine:
         keep_s: float = 0.0,
     ) -> None:
         self.clock = clock or Clock()
-        # Both are replaced and never changed, so any thread may go through them.
-        self.sensors: tuple[SensorRunner, ...] = ()
-        self.destinations: tuple[Destination, ...] = ()
+        self.sensors: tuple[SensorRunner, ...] = ()  # Replaced and never changed, so any thread may read it.
+        self._patchbay = Patchbay(self.clock, report, threads=threads)
+        self._director = Director(self._patchbay.route, report)
+        self._sensing = Sensing(self._director, self._patchbay.route_value)
+        self._frame_outputs, self._allowance = FrameOutputs(), Allowance()
         self._report, self._threads = report, threads
         self._roles = Roles()
         self._recorder = Recorder(keep_s, report)
@@ -56,8 +62,8 @@ class Engine:
         self._model: Model | None = None
         self._heard: dict[str, Stream] = {}  # The model's streams, by role.
         self._listener: Listener | None = None
-        self._listening, self._armed, self._model_failed = True, False, False
-        self._held: dict[str, bool] = {}  # Poses that are on, and whether the outputs were told so.
+        self._listening, self._model_failed, self._rehearsing = True, False, False
+        self._held: set[str] = set()
         self._last_row_s = -inf
 
     def __enter__(self) -> Self:
@@ -66,6 +72,10 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def destinations(self) -> tuple[Destination, ...]:
+        return self._patchbay.destinations
+
     def expect(self, streams: Sequence[Stream]) -> None:
         """The project's streams, which live ones take their roles from."""
         self._roles.expect(streams)
@@ -73,7 +83,7 @@ class Engine:
     def set_model(self, model: Model | None) -> None:
         """The old one plays on until the new one is warm."""
         if model:
-            _warm(model)
+            warm(model)
         with self._lock:
             self._model, self._model_failed = model, False
             self._heard = {stream.role: stream for stream in model.streams} if model else {}
@@ -88,7 +98,15 @@ class Engine:
     def add_sensor(self, url: str, role: str | None = None, sensor: Runnable | None = None) -> SensorRunner:
         """The sensor is made from the URL, unless it is given."""
         sensor = sensor or hosted(url)
-        runner = SensorRunner(url, sensor, role, clock=self.clock, roles=self._roles, deliver=self._take_in)
+        runner = SensorRunner(
+            url,
+            sensor,
+            role,
+            clock=self.clock,
+            roles=self._roles,
+            deliver=self._take_in,
+            obey=self._obey_remote,
+        )
         self.sensors += (runner,)
         if self._threads:
             runner.start()
@@ -100,36 +118,59 @@ class Engine:
         for runner in leaving:
             runner.stop()
 
-    def set_destinations(self, urls: Sequence[str], outputs: Sequence[Output] | None = None) -> None:
-        """Outputs are made from the URLs, unless they are given. Those that stay keep their connections."""
-        outputs = outputs or [plugin_from_url("output", url) for url in urls]
-        old = {destination.url: destination for destination in self.destinations}
-        # By output, so that two spellings of one address don't send each cue twice.
-        wanted = [
-            (u, o) for at, (u, o) in enumerate(zip(urls, outputs, strict=True)) if o not in outputs[:at]
-        ]
-        self.destinations = tuple(old.pop(url) if url in old else self._open(url, o) for url, o in wanted)
+    def set_destinations(self, entries: Sequence[str]) -> None:
+        """Each is a URL, or NAME=URL. If any leaves, poses that are on are ended first."""
+        self._patchbay.replace(entries, self._end_all)
+
+    def set_script(self, script: Script) -> None:
         with self._lock:
-            for destination in old.values():
-                for label in [label for label, told in self._held.items() if told]:
-                    destination.offer(Cue(label, 0.0, released=True))
-        for destination in old.values():
-            destination.stop()
+            if script != self._director.script:
+                self._director.end_all()
+                self._director.script = script
+                self._sensing = Sensing(self._director, self._patchbay.route_value)
+
+    def set_poses(self, poses: PoseModel | None) -> None:
+        self._frame_outputs.poses = poses
+
+    def resume(self, position: Position) -> None:
+        with self._lock:
+            self._director.resume(position, self.clock.now_s())
+            self._report(position)
 
     def arm(self, armed: bool) -> None:
-        """Disarming first releases the poses that the outputs believe to be held."""
+        """Disarming first ends the poses that the outputs believe to be held."""
         with self._lock:
-            if not armed:
-                self._release_all()
-            self._armed = armed
+            self._director.arm(armed)
 
-    def send(self, cue: Cue) -> None:
-        """To every destination, armed or not."""
-        for destination in self.destinations:
-            destination.offer(cue)
+    def test_cue(self, cue: CueRecord | None, label: str) -> None:
+        """Armed or not. With no cue, the gesture is announced."""
+        self._director.test(cue, label)
 
-    def start_recording(self, folder: Path, label: str) -> Path:
-        path = self._recorder.start(folder, label)
+    def obey(self, asked: Asked) -> bool:
+        """False for a command that is not the engine's."""
+        director, word = self._director, next(iter(asked.words), "")
+        commands: dict[str, Callable[[], object]] = {
+            "arm": lambda: director.arm(True),
+            "disarm": lambda: director.arm(False),
+            "hold": lambda: director.hold(True),
+            "resume": lambda: director.hold(False),
+            "go": lambda: director.go(self.clock.now_s(), word),
+            "skip": director.skip,
+            "back": director.back,
+            "scene": lambda: director.switch(word),
+            "restart": director.restart,
+            "panic": self._panic,
+        }
+        with self._lock:
+            if asked.command in commands:
+                commands[asked.command]()
+            elif (outputs := self._frame_outputs.obey(asked)) and director.armed:
+                self._patchbay.route_outputs(outputs)
+        return asked.command in commands or asked.command in ENGINE_ONLY
+
+    def start_recording(self, folder: Path, label: str, *, rehearsing: bool = False) -> Path:
+        """Nothing fires until it is stopped, unless it is a rehearsal that is being recorded."""
+        path, self._rehearsing = self._recorder.start(folder, label), rehearsing
         self._listen_afresh()
         return path
 
@@ -147,16 +188,22 @@ class Engine:
 
     def status(self) -> Status:
         return Status(
-            tuple(self._with_fit(runner.status()) for runner in self.sensors),
+            with_fit([runner.status() for runner in self.sensors], list(self._heard.values())),
             tuple(destination.status() for destination in self.destinations),
-            self._armed,
+            self._director.armed,
             self._recorder.recording,
             tuple(model.labels) if (model := self._model) else (),
+            self._director.scene,
+            cue.id if (cue := self._director.next_cue) else "",
+            self._director.position.on_hold,
+            dict(self._sensing.readings),
         )
 
     def tend(self) -> None:
         """Call a few times a second. Rows drive all else, but a pose must end when its rows do."""
         with self._lock:
+            self._director.tend(self.clock.now_s())
+            self._sensing.tend(self.clock.now_s())
             if self._held and self._silent:
                 self._listen_afresh()
 
@@ -184,19 +231,37 @@ class Engine:
             self._recorder.stop()
 
     @property
+    def _is_live(self) -> bool:
+        return self._listening and (self._rehearsing or not self._recorder.recording)
+
+    @property
     def _silent(self) -> bool:
         return self.clock.now_s() - self._last_row_s > SILENT_S
 
-    def _open(self, url: str, output: Output) -> Destination:
-        destination = Destination(url, output, self.clock, self._report)
-        if self._threads:
-            destination.start()
-        return destination
+    def _panic(self) -> None:
+        self._director.arm(False)
+        for destination in self.destinations:
+            destination.panic()
+
+    def _end_all(self) -> None:
+        with self._lock:
+            self._director.end_all()
+
+    def _obey_remote(self, address: str, arguments: Sequence[object]) -> None:
+        asked = command_in(address, arguments)
+        if asked and (asked.command == "panic" or self._allowance.permits(self.clock.now_s())):
+            try:
+                if not self.obey(asked):
+                    self._report(asked)
+            except StudioError as error:
+                self._report(Problem(f"{address}: {error}"))
 
     def _take_in(self, reading: Delivery) -> None:
         if isinstance(reading, Chunk):
             with self._lock:
                 self._match(reading)
+                if self._is_live:
+                    self._sense(reading)
             self._recorder.keep(reading)
         self._report(reading)
 
@@ -218,17 +283,23 @@ class Engine:
 
     def _fire(self, event: Detection | Release) -> None:
         if isinstance(event, Detection):
-            if self._armed:
-                self.send(Cue(event.label, event.similarity))
+            self._director.start(event.label, event.fired_at, event.similarity, held=event.held)
             for runner in self.sensors:
                 runner.request(Request("cue", event.label))
             if event.held:
-                self._held[event.label] = self._armed
-        elif event.label not in self._held:
+                self._held.add(event.label)
+        elif event.label in self._held:
+            self._held.remove(event.label)
+            self._director.end(event.label)
+        else:
             return
-        elif self._held.pop(event.label):
-            self.send(Cue(event.label, 0.0, released=True))
         self._report(event)
+
+    def _sense(self, chunk: Chunk) -> None:
+        self._sensing.feed(chunk, self.meters)
+        wanted = self._director.is_listening and self._patchbay.wants_outputs
+        if wanted and (outputs := self._frame_outputs.of(chunk, self._director.script.numbers, self.meters)):
+            self._patchbay.route_outputs(outputs)
 
     def _release_all(self) -> None:
         for label in list(self._held):
@@ -237,27 +308,4 @@ class Engine:
     def _listen_afresh(self) -> None:
         with self._lock:
             self._release_all()
-            wanted = self._listening and not self._recorder.recording
-            self._listener = self._model.listen() if self._model and wanted else None
-
-    def _with_fit(self, status: SensorStatus) -> SensorStatus:
-        """Says so if the model can use nothing that the sensor sends, and nothing else feeds it."""
-        heard = list(self._heard.values())
-        live = [stream for runner in self.sensors for stream in runner.status().streams]
-        if status.problem or not status.streams or not heard or any(fills(s, w) for s in live for w in heard):
-            return status
-        names = {name for stream in status.streams for name in stream.names}
-        nearest = max(heard, key=lambda stream: len(names.intersection(stream.names)))
-        if missing := min((nearest.lacking_in(stream) for stream in status.streams), key=len):
-            return replace(status, problem=str(MissingChannelsError(status.url, missing)), usable=False)
-        problem = f'The gestures were recorded with the role "{nearest.role}". Give {status.url} that role.'
-        return replace(status, problem=problem, usable=False)
-
-
-def _warm(model: Model) -> None:
-    """The first rows load kernels and fill caches, which a cue must not wait for."""
-    listener, random = model.listen(), np.random.default_rng(0)
-    for time_s in np.arange(12) / 30:
-        for stream in model.streams:
-            listener.feed(Chunk(stream, np.array([time_s]), random.normal(size=(1, len(stream.channels)))))
-    listener.meters()
+            self._listener = self._model.listen() if self._model and self._is_live else None

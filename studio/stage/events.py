@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from studio.sdk.models import Meter
@@ -22,6 +22,33 @@ class Sent:
 
 
 @dataclass(frozen=True)
+class Replied:
+    """Show software has answered."""
+
+    time_s: float
+    destination: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where a show has got to."""
+
+    scene: str = ""  # Its id; nothing for the first.
+    spent: tuple[str, ...] = ()  # The listed and once-only cues that have gone.
+    on_hold: bool = False
+    held: tuple[str, ...] = ()  # The poses and zones that are on.
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A remote command. Those that reach the window are the ones that edit."""
+
+    command: str
+    words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Problem:
     """Something to tell the user once, with its remedy."""
 
@@ -35,8 +62,13 @@ class Meters:
 
 @dataclass(frozen=True)
 class DestinationStatus:
+    name: str
     url: str
     problem: str = ""
+
+    @property
+    def entry(self) -> str:
+        return f"{self.name}={self.url}"
 
 
 @dataclass(frozen=True)
@@ -46,6 +78,10 @@ class Status:
     armed: bool = False
     recording: bool = False
     labels: tuple[str, ...] = ()  # The gestures of the model that is playing.
+    scene: str = ""  # Its id.
+    next_cue: str = ""
+    on_hold: bool = False
+    readings: dict[str, float] = field(default_factory=dict)  # By control, before its range is applied.
 
 
 @dataclass(frozen=True)

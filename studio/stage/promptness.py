@@ -5,6 +5,11 @@ from __future__ import annotations
 import gc
 import sys
 
+import numpy as np
+
+from gesture_db.takes import Chunk
+from studio.sdk.models import Model
+
 
 def favour_cues() -> None:
     """Call once everything is loaded."""
@@ -12,3 +17,12 @@ def favour_cues() -> None:
     sys.setswitchinterval(0.0005)
     # Otherwise a full collection walks through every imported module, for tens of milliseconds.
     gc.freeze()
+
+
+def warm(model: Model) -> None:
+    """The first rows load kernels and fill caches, which a cue must not wait for."""
+    listener, random = model.listen(), np.random.default_rng(0)
+    for time_s in np.arange(12) / 30:
+        for stream in model.streams:
+            listener.feed(Chunk(stream, np.array([time_s]), random.normal(size=(1, len(stream.channels)))))
+    listener.meters()

@@ -79,14 +79,18 @@ def export(parent: QWidget, work: Workspace) -> None:
     )
 
 
+def ask_name(parent: QWidget, title: str, present: str, then: Callable[[str], object]) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText("&Name")
+    dialog.setTextValue(present)
+    dialog.textValueSelected.connect(then)
+    _open(dialog)
+
+
 def rename_gesture(parent: QWidget, work: Workspace) -> None:
     if gesture := work.desk.gestures.get(work.desk.selected):
-        dialog = QInputDialog(parent)
-        dialog.setWindowTitle("Rename gesture")
-        dialog.setLabelText("&Name")
-        dialog.setTextValue(gesture.name)
-        dialog.textValueSelected.connect(lambda name: work.rename_gesture(gesture.id, name))
-        _open(dialog)
+        ask_name(parent, "Rename gesture", gesture.name, lambda name: work.rename_gesture(gesture.id, name))
 
 
 def preferences(parent: QWidget, launcher: Launcher) -> None:
@@ -105,13 +109,15 @@ def preferences(parent: QWidget, launcher: Launcher) -> None:
     sound.setChecked(chosen.sound)
     video = check_box("Keep a camera's &video with the takes", lambda on: launcher.prefer(keep_video=on))
     video.setChecked(chosen.keep_video)
+    deleting = check_box("Let remote control &delete", lambda on: launcher.prefer(remote_may_delete=on))
+    deleting.setChecked(chosen.remote_may_delete)
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(dialog.close)
     form = QFormLayout(dialog)
     form.setSpacing(12)
     form.addRow("&Count in for", count_in)
     form.addRow("&Pedal that records", pedal)
-    for wide in (sound, video, close):
+    for wide in (sound, video, deleting, close):
         form.addRow(wide)
     _open(dialog)
 

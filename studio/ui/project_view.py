@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QStackedWidget, QWidget
 
 from studio.app.workspace.capture import Phase
@@ -12,10 +13,12 @@ from studio.app.workspace.launcher import Launcher
 from studio.app.workspace.workspace import Workspace
 from studio.ui.context import Context
 from studio.ui.pages import PAGES
+from studio.ui.pages.cues import CuesPage
 from studio.ui.pages.edit import EditPage
 from studio.ui.pages.learn import LearnPage
 from studio.ui.pages.perform import PerformPage
 from studio.ui.pages.sensors import SensorsPage
+from studio.ui.pages.show import ShowPage
 from studio.ui.pages.teach import TeachPage
 from studio.ui.sounds import Sounds
 from studio.ui.widgets.controls import column, row
@@ -25,12 +28,14 @@ from studio.ui.widgets.notice_bar import NoticeBar
 from studio.ui.widgets.take_strip import TakeStrip
 
 _BUILDERS: dict[str, Callable[[Context], QWidget]] = dict(
-    zip(PAGES, (TeachPage, EditPage, LearnPage, PerformPage, SensorsPage), strict=True)
+    zip(PAGES, (TeachPage, EditPage, LearnPage, PerformPage, CuesPage, ShowPage, SensorsPage), strict=True)
 )
 PAGES_WITH_TAKES = ("Teach", "Edit", "Learn")
 
 
 class ProjectView(QWidget):
+    lock_changed = pyqtSignal(bool)
+
     def __init__(self, launcher: Launcher, work: Workspace) -> None:
         super().__init__()
         self.context = context = Context(launcher, work, self.go)
@@ -44,9 +49,11 @@ class ProjectView(QWidget):
             TakeStrip(context),
         )
         work_area = column((self._stack, 1), self._takes, NoticeBar(context), margin=12)
-        sides = row(GestureList(context, self.new_gesture), (work_area, 1), gap=0)
+        self._gestures, self._locked = GestureList(context, self.new_gesture), False
+        sides = row(self._gestures, (work_area, 1), gap=0)
         self.setLayout(column(self._header, (sides, 1), gap=0))
         self._building = self._finish_building()
+        context.watch(self, Topic.SHOW, self._follow_lock)
         context.watch(self, Topic.CAPTURE, self._follow_recording)
 
     @property
@@ -88,6 +95,14 @@ class ProjectView(QWidget):
             self._pages[name] = _BUILDERS[name](self.context)
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
+
+    def _follow_lock(self) -> None:
+        if (locked := self.context.desk.locked) != self._locked:
+            self._locked = locked
+            self.go("Show")
+            for part in (self._header, self._gestures):
+                part.setVisible(not locked)
+            self.lock_changed.emit(locked)
 
     def _follow_recording(self) -> None:
         capture = self.context.work.capture

@@ -69,8 +69,16 @@ class Window(QMainWindow):
         self.launcher.drop(_files(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.launcher.is_locked and event.spontaneous():  # A stray click, and not the system ending it.
+            event.ignore()
+            return
         self._timer.stop()
         self.launcher.close()
+
+    def _show_lock(self, locked: bool) -> None:
+        self.menuBar().setVisible(not locked)
+        self.menuBar().setEnabled(not locked)
+        self.showFullScreen() if locked else self.showNormal()
 
     def _apply_theme(self) -> None:
         apply_theme(self, self.launcher.preferences.theme)
@@ -88,6 +96,7 @@ class Window(QMainWindow):
             gc.freeze()  # Searching the libraries' objects for garbage would drop frames.
             self.project = ProjectView(self.launcher, work)
             self._stack.addWidget(self.project)
+            self.project.lock_changed.connect(self._show_lock)
         self._apply_theme()
         self.start.refresh()
         self._menus.refresh()

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 
 import pytest
 
@@ -12,13 +11,7 @@ from studio.app import analysis
 from studio.app.engine_client import Died, EngineClient
 from studio.app.worker import Worker
 from studio.testing.drawings import performance
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from tests.helpers import eventually
 
 
 def test_cues_leave_under_a_frozen_window_and_after_the_engine_is_killed(project, show, tmp_path):

@@ -51,7 +51,7 @@ def test_progress_rises_as_a_gesture_unfolds():
     [
         (performance(["circle"]), "fires"),
         (vary.with_values(performance(["circle"]), lambda values: values / 30), "much less movement"),
-        (vary.at_rest_around(performance(["circle"]).between(0, 1.65)), "stopped or went another way"),
+        (vary.rested(performance(["circle"]).between(0, 1.65)), "stopped or went another way"),
         (
             vary.with_values(performance(["circle"]), lambda values: values[::-1]),
             "differently|more like|another way",

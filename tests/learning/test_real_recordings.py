@@ -48,9 +48,7 @@ def test_other_bodies_fire_the_same_cues(change):
 def test_limbs_that_are_not_chosen_make_no_difference():
     takes, arm = recordings.by_label("kinect-machete")["hook_right"], frozenset({BodyPart.RIGHT_ARM})
     model = Auto().train(vary.lesson_of(takes[:3], parts=lambda _: arm), Job())
-    plain, waving = (
-        model.spot(vary.at_rest_around(t)) for t in (takes[3], vary.with_others_waving(takes[3], arm))
-    )
+    plain, waving = (model.spot(vary.rested(t)) for t in (takes[3], vary.with_others_waving(takes[3], arm)))
     assert [cue.label for cue in plain] == ["hook_right"]
     assert waving == plain
 
@@ -101,7 +99,7 @@ def test_gestures_go_on_without_a_sensor_that_they_do_not_need():
         return replace(take, tracks=tuple(track for track in take.tracks if track.stream.role == "body"))
 
     def losing_the_other(take):
-        take = vary.at_rest_around(take, 2)
+        take = vary.rested(take, 2)
         return replace(take, tracks=tuple(t if t.stream.role == "body" else t[:10] for t in take.tracks))
 
     model = Auto().train(vary.lesson_of([*needs_both[:3], *map(skeleton, skeleton_only[:3])]), Job())

@@ -66,9 +66,7 @@ def test_imported_gestures_fire_from_it_and_again_after_it_is_unplugged(stand_in
     takes = recordings.by_label("kinect-machete")
     project = studio.Project.create(tmp_path / "show.gestures")
     project.library.add_takes(recordings.split("kinect-machete")[0])
-    np.save(
-        stand_ins / "kinect.npy", devices.kinect_joints(vary.at_rest_around(takes["duck"][4], 0.7))[:, None]
-    )
+    np.save(stand_ins / "kinect.npy", devices.kinect_joints(vary.rested(takes["duck"][4], 0.7))[:, None])
     host.engine.expect(project.library.streams)
     host.engine.set_model(project.model())
     runner = host.engine.add_sensor("kinect:?picture=none")

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from pythonosc import osc_bundle_builder
 from pythonosc.osc_message_builder import build_msg
 
-from studio.sdk.outputs import Cue
 from studio.sdk.plugin import plugin_from_url, url_for
 from studio_plugins.osc.packets import address_of, messages_in, numbers_in
 
@@ -33,13 +32,6 @@ def test_numbers_arrive_as_sent_alone_or_in_a_bundle(numbers):
 def test_a_damaged_packet_never_gives_extra_numbers(kept, rest):
     packet = build_msg("/wek/inputs", [1.0, 2.0, 3.0]).dgram[:kept] + rest
     assert all(len(numbers) <= 8 for _, numbers in decoded(packet))
-
-
-def test_a_label_stays_text_and_a_release_has_its_own_address(show):
-    with plugin_from_url("output", show.url).open() as send:
-        send(Cue("/a b*,挥手", 0.75))
-        send(Cue("fist", 0, released=True))
-    assert show.heard == [("/gesture", "/a b*,挥手", 0.75), ("/gesture/release", "fist")]
 
 
 def test_the_sensor_listens_on_loopback_unless_told_otherwise():

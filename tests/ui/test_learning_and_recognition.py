@@ -67,7 +67,7 @@ def test_why_it_did_not_fire_and_sensitivity(launch, replay, project_of):
     takes = recordings.by_label("kinect-machete")
     user = launch(project_of([*takes["kick_left"][:3], *takes["duck"][:3]]))
     user.click("Perform")
-    replay(user, vary.at_rest_around(takes["duck"][4]))
+    replay(user, vary.rested(takes["duck"][4]))
     user.until(lambda: not user.is_sensing)
     user.click("Why didn't it fire?")
     user.sees(user.until(lambda: user.work.recognitions.reason).sentence)

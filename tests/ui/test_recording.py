@@ -7,7 +7,7 @@ from tests import variations as vary
 
 def repeated(name, label, count=3):
     """With a long rest first, in which the recording is begun."""
-    return vary.at_rest_around(vary.one_after_another(recordings.by_label(name)[label][:count], 2)[0], 2.5)
+    return vary.rested(vary.one_after_another(recordings.by_label(name)[label][:count], 2)[0], 2.5)
 
 
 @pytest.mark.parametrize(

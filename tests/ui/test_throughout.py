@@ -81,6 +81,7 @@ def test_a_destination_is_changed_and_tested(launch, project, show):
     user.click("Sensors")
     user.click("Remove OSC")
     user.click("Add a destination")
+    user.find("Kind of destination").setCurrentText("OSC")
     user.find("Port").setText(str(show.port))
     user.click("Connect destination")
     user.click("Send a test cue")
@@ -122,7 +123,7 @@ def test_every_page_fits_is_named_and_is_reached_by_tab(launch, project_of, them
         shown = [w for w in user.window.project.findChildren(QWidget) if w.isVisible() and w.isEnabled()]
         assert all(w.textFormat() == Qt.TextFormat.PlainText for w in shown if isinstance(w, QLabel))
         reached = set()
-        for _ in range(45):
+        for _ in range(60):
             user.press("Tab", 0)
             reached.add(QApplication.focusWidget())
         assert [w for w in reached if not w.accessibleName()] == []

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from gesture_db import journal
 from gesture_db.errors import counted
-from gesture_db.records import GestureRecord, new_id
+from gesture_db.records import GestureRecord
+from gesture_db.stored import new_id
 from gesture_db.takes import Range, Take
 from studio.app import analysis, commands
 from studio.app.commands import Footage
 from studio.app.engine_client import Died, EngineEvent, Recorded
-from studio.app.workspace.desk import Desk, Topic
+from studio.app.workspace.desk import LOCKED, Desk, Topic
 from studio.app.workspace.live import Live
 from studio.app.workspace.preferences import Preferences
 from studio.app.workspace.tasks import Lane
@@ -74,6 +75,9 @@ class Capture:
 
     def start(self, plan: Plan) -> None:
         if self.phase is not Phase.IDLE:
+            return
+        if self._desk.locked:
+            self._desk.complain(LOCKED)
             return
         if not self._live.can_record:
             self._desk.complain("No sensor is sending movement. Add or check one on the Sensors page.")

@@ -16,6 +16,7 @@ from studio.app.workspace.tasks import Lane, Tasks
 
 T = TypeVar("T")
 
+LOCKED = "The show is locked, so nothing was changed. Unlock it first."
 NEWS_S = 20.0  # A problem stays until it is dismissed.
 
 
@@ -34,6 +35,8 @@ class Topic(Flag):
     EDITOR = auto()
     PLAYHEAD = auto()
     NOTICE = auto()
+    CUES = auto()
+    SHOW = auto()
 
 
 EVERYTHING = ~Topic.NOTHING
@@ -54,6 +57,7 @@ class Desk:
     def __init__(self, session: Session) -> None:
         self.session, self.library, self.path = session, session.library, session.library.path
         self.tasks = Tasks(self.complain)
+        self.locked = False
         self.notice: Notice | None = None
         self.selected = ""  # A gesture's id, BACKGROUND, or nothing: a gesture yet to be recorded.
         self.draft = GestureRecord(name="?")  # The choices made for that one.
@@ -118,13 +122,22 @@ class Desk:
             if then:
                 then(result)
 
-        self.tasks.run(Lane.EDITS, self.session.do, command, then=done, failed=failed)
+        if self.locked:
+            (failed or self.complain)(LOCKED)
+        else:
+            self.tasks.run(Lane.EDITS, self.session.do, command, then=done, failed=failed)
 
     def undo(self) -> None:
-        self.tasks.run(Lane.EDITS, self.session.undo, then=lambda step: self._show_step("Undone", step))
+        self._step("Undone", self.session.undo)
 
     def redo(self) -> None:
-        self.tasks.run(Lane.EDITS, self.session.redo, then=lambda step: self._show_step("Redone", step))
+        self._step("Redone", self.session.redo)
+
+    def _step(self, verb: str, move: Callable[[], Step | None]) -> None:
+        if self.locked:
+            self.complain(LOCKED)
+        else:
+            self.tasks.run(Lane.EDITS, move, then=lambda step: self._show_step(verb, step))
 
     def recover(self) -> None:
         """Keep a recording that the engine left unfinished."""

@@ -9,7 +9,8 @@ import numpy as np
 
 from gesture_db.errors import counted
 from gesture_db.library import Library
-from gesture_db.records import BACKGROUND, Cut, Span, TakeRecord
+from gesture_db.records import BACKGROUND, Cut, TakeRecord
+from gesture_db.stored import Span
 from gesture_db.takes import Floats, Range, Take
 from studio.app import analysis, take_commands
 from studio.app.take_commands import overlap, range_of
@@ -90,6 +91,12 @@ class Editor:
             if overlap((flaw.start_s, flaw.end_s), own)
             and not any(cut.start_s <= flaw.start_s and flaw.end_s <= cut.end_s for cut in cuts)
         ]
+
+    @property
+    def accent_s(self) -> float | None:
+        if not (self.take and (gesture := self._desk.gesture) and gesture.accent):
+            return None
+        return self.take.span.start_s + gesture.accent * (self.take.span.end_s - self.take.span.start_s)
 
     @property
     def frame(self) -> int:

@@ -57,6 +57,10 @@ class Launcher:
         self._held: Workspace | None = None  # Touched only in the lane, so that nothing opened is left open.
         self._changed = True
 
+    @property
+    def is_locked(self) -> bool:
+        return bool(self.workspace and self.workspace.desk.locked)
+
     def poll(self) -> bool:
         """Whether anything here has changed."""
         self._tasks.deliver()
@@ -117,7 +121,7 @@ class Launcher:
         if not self.workspace:
             return
         source, target = self.workspace.desk.path, to.with_name(to.name.removesuffix(SUFFIX) + SUFFIX)
-        status, problems = self.workspace.live.status, []
+        problems = []
 
         def move() -> Path:
             try:
@@ -134,10 +138,6 @@ class Launcher:
         def opened(workspace: Workspace) -> None:
             for problem in problems:
                 workspace.desk.complain(problem)
-            for sensor in status.sensors:
-                workspace.live.add_sensor(sensor.url)
-            workspace.live.send_to([destination.url for destination in status.destinations])
-            workspace.live.arm(status.armed)
 
         self._switch(target.stem, move, opened)
 
@@ -174,7 +174,7 @@ class Launcher:
             if then:
                 then(workspace)
 
-        if not self.opening:
+        if not (self.opening or self.is_locked):
             self.close_project()
             self.opening, self.problem = name, ""
             self._tasks.run(Lane.EDITS, open_it, then=opened)

@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 SHOWN_S = 6.0
 GONE_S = 1.5
-STAND_INS = {"osc": 1, "remote": 2, "replay": 3, "demo": 4}  # Offered after the real sensors.
+STAND_INS = {"osc": 1, "control": 5, "remote": 2, "replay": 3, "demo": 4}  # Offered after the real sensors.
 
 
 class Live:
@@ -148,15 +148,14 @@ class Live:
     def send_to(self, urls: Sequence[str]) -> None:
         self.ask(self.engine.set_destinations(urls))
 
-    def add_destination(self, url: str, then: Callable[[], object], failed: Callable[[str], object]) -> None:
-        urls = dict.fromkeys([*(place.url for place in self.status.destinations), url])
-        self.ask(self.engine.set_destinations(list(urls)), lambda _: then(), failed)
+    def add_destination(
+        self, entry: str, then: Callable[[], object], failed: Callable[[str], object]
+    ) -> None:
+        entries = [*(place.entry for place in self.status.destinations), entry]
+        self.ask(self.engine.set_destinations(entries), lambda _: then(), failed)
 
-    def remove_destination(self, url: str) -> None:
-        self.send_to([place.url for place in self.status.destinations if place.url != url])
-
-    def test_cue(self, label: str) -> None:
-        self.ask(self.engine.test_cue(label), lambda _: self._desk.tell(f"Sent the cue for “{label}”."))
+    def remove_destination(self, entry: str) -> None:
+        self.send_to([place.entry for place in self.status.destinations if place.entry != entry])
 
     def listen(self, listening: bool) -> None:
         self.listening_since_s = self.engine.now_s()

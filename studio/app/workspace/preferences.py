@@ -25,6 +25,7 @@ class Preferences(BaseModel):
     sound: bool = True
     pedal_key: str = "PgDown"  # What most page-turner pedals and slide clickers send.
     keep_video: bool = False
+    remote_may_delete: bool = False
 
     @classmethod
     def load(cls) -> Preferences:

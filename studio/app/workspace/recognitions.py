@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from gesture_db.records import GestureRecord, new_id
+from gesture_db.records import GestureRecord
+from gesture_db.stored import new_id
 from gesture_db.takes import Take
 from studio.app import analysis, commands
 from studio.app.commands import Footage

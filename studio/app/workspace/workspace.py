@@ -8,24 +8,32 @@ from pathlib import Path
 
 from gesture_db.body import BodyPart
 from gesture_db.errors import counted, some_of
-from gesture_db.records import BACKGROUND, GestureRecord, new_id
+from gesture_db.records import BACKGROUND, GestureRecord
+from gesture_db.stored import new_id
 from gesture_db.takes import Take
-from studio.app import analysis, commands, take_commands
-from studio.app.engine_client import EngineClient, Picture
+from studio.app import analysis, commands, show_commands, take_commands
+from studio.app.engine_client import Asked, EngineClient, Picture
 from studio.app.project import Project
 from studio.app.session import Session
 from studio.app.shadow_play import Play
 from studio.app.workspace.capture import Capture, Plan
+from studio.app.workspace.checkup import Checkup
+from studio.app.workspace.cue_sheet import CueSheet
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.editor import Editor
 from studio.app.workspace.learning import Learning
 from studio.app.workspace.live import Live
+from studio.app.workspace.poses import Poses
 from studio.app.workspace.preferences import Preferences
 from studio.app.workspace.recognitions import Recognitions
+from studio.app.workspace.remote import Remote
+from studio.app.workspace.running import Running
 from studio.app.workspace.sketches import Sketches
 from studio.app.workspace.tasks import Lane
 from studio.app.workspace.video import Filmer
 from studio.sdk.models import Detection
+
+SAME_ACCENT_S = 0.04
 
 
 class Workspace:
@@ -44,6 +52,13 @@ class Workspace:
         self.learning = Learning(desk, self.live.load_model)
         self.editor = Editor(desk, self.live.engine.now_s)
         self.sketches = Sketches(desk)
+        self.sheet, self.running, self.poses = (
+            CueSheet(desk, self.live),
+            Running(desk, self.live),
+            Poses(desk, self.live),
+        )
+        self.checkup = Checkup(desk, self.live, self.sheet)
+        self._remote = Remote(self)
         self._prepared = False
         self.play = Play() if demo else None
 
@@ -68,14 +83,23 @@ class Workspace:
                 self.desk.tasks.run(lane, analysis.prepare)
         self.desk.tasks.deliver()
         for event in self.live.engine.poll():
-            self.live.handle(event)
-            self.recognitions.handle(event)
-            self.capture.handle(event)
+            for listener in (self.live, self.recognitions, self.capture, self.running, self.checkup):
+                listener.handle(event)
             if isinstance(event, Picture) and self.preferences.keep_video:
                 self.filmer.add(event)
             elif isinstance(event, Detection) and self.play:
                 self.play.cue(event.label)
-        for part in (self.capture, self.recognitions, self.learning, self.editor, self.sketches):
+            elif isinstance(event, Asked):
+                self._remote.obey(event)
+        for part in (
+            self.capture,
+            self.recognitions,
+            self.learning,
+            self.editor,
+            self.sketches,
+            self.sheet,
+            self._remote,
+        ):
             part.update()
         return self.desk.take_topics()
 
@@ -113,8 +137,37 @@ class Workspace:
         self.capture.start(Plan(self.desk.gesture, 1 if self.desk.gesture else None, take.id, part))
 
     def test_cue(self) -> None:
-        label = gesture.name if (gesture := self.desk.gestures.get(self.desk.selected)) else "test"
-        self.live.test_cue(label)
+        """The selected gesture's cues, or its name if it has none."""
+        gesture = self.desk.gestures.get(self.desk.selected)
+        label = gesture.name if gesture else "test"
+        for cue in [cue for cue in self.sheet.script.cues if gesture and cue.gesture == gesture.id] or [None]:
+            self.live.ask(self.live.engine.test_cue(cue, label))
+        self.desk.tell(f"Tested “{label}”. The Show page lists what was sent.")
+
+    def toggle_accent(self) -> None:
+        """At the playhead. If the accent is there already, it goes."""
+        gesture, take, at_s = (
+            self.desk.gestures.get(self.desk.selected),
+            self.desk.take,
+            self.editor.playhead_s,
+        )
+
+        def weigh(_: None) -> None:
+            self.desk.tell("It now fires on the accent. Working out what that costs…")
+            self.desk.tasks.run(
+                Lane.ANSWERS, analysis.accent_cost, self.desk.path, name, then=self.desk.tell_done
+            )
+
+        if not (gesture and take and take.span.start_s < at_s <= take.span.end_s):
+            self.desk.tell("First move the playhead to the moment of the take at which the cue should land.")
+        elif (accent_s := self.editor.accent_s) is not None and abs(accent_s - at_s) < SAME_ACCENT_S:
+            self.desk.do(
+                show_commands.set_accent(gesture.id, None),
+                lambda _: self.desk.tell_done("It fires at its end again."),
+            )
+        else:
+            name, share = gesture.name, (at_s - take.span.start_s) / (take.span.end_s - take.span.start_s)
+            self.desk.do(show_commands.set_accent(gesture.id, share), weigh)
 
     def rename_gesture(self, gesture: str, name: str) -> None:
         self.desk.do(commands.rename_gesture(gesture, name))

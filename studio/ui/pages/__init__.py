@@ -1,3 +1,3 @@
 """One file for each page of the window. `studio.ui.shell.PAGES` lists them."""
 
-PAGES = ("Teach", "Edit", "Learn", "Perform", "Sensors")
+PAGES = ("Teach", "Edit", "Learn", "Perform", "Cues", "Show", "Sensors")

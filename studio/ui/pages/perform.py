@@ -80,7 +80,7 @@ class PerformPage(QWidget):
                 "Learning…" if self._desk.can_learn else "Record a gesture on the Teach page."
             )
         elif status.armed and status.destinations:
-            self._under.setText(f"Cues go to {', '.join(place.url for place in status.destinations)}")
+            self._under.setText(f"Cues go to {', '.join(place.name for place in status.destinations)}")
         else:
             self._under.setText(
                 "Cues are off. Turn them on at the top right."

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QComboBox, QWidget
 
 from studio.app.workspace.desk import Topic
-from studio.sdk.plugin import plugin_name
 from studio.sensors.status import Health, SensorStatus
+from studio.ui import dialogs
 from studio.ui.context import Context
 from studio.ui.views.live_view import LiveView
-from studio.ui.widgets.controls import button, column, row, scrolling
+from studio.ui.widgets.controls import button, card, column, icon_button, label, row, scrolling
 from studio.ui.widgets.plugin_panel import InUse, PluginPanel
 
 HEALTH = {
@@ -47,7 +47,17 @@ class SensorsPage(QWidget):
             "paper-plane-tilt",
             tip="Sends the chosen gesture's cue, even while cues are off",
         )
-        side = scrolling(column(self._sensors, self._destinations, self._test, None, gap=12))
+        self._running = running = context.work.running
+        self._venue = QComboBox()
+        self._venue.setAccessibleName("Venue")
+        self._venue.textActivated.connect(running.move_to)
+        new = icon_button(
+            "New venue…", partial(dialogs.ask_name, self, "New venue", "", running.move_to), "plus"
+        )
+        self._forget = icon_button("Forget this venue", running.forget_venue, "trash")
+        venue = card(row(label("Venue", "heading"), (self._venue, 1), new, self._forget))
+        context.watch(self, Topic.SHOW, self._show_venues)
+        side = scrolling(column(venue, self._sensors, self._destinations, self._test, None, gap=12))
         side.setFixedWidth(380)
         self.setLayout(row((LiveView(context), 1), side, gap=12))
         context.watch(self, Topic.SENSORS, self._refresh)
@@ -60,11 +70,21 @@ class SensorsPage(QWidget):
         live = self._live
         self._sensors.refresh(live.plugins, [self._in_use(sensor) for sensor in live.status.sensors])
         places = [
-            InUse(d.url, live.info_of(plugin_name(d.url), live.outputs).title, d.url, "", d.problem)
-            for d in live.status.destinations
+            InUse(own.entry, self._title(own.name), own.url, "", own.problem)
+            for own in live.status.destinations
         ]
         self._destinations.refresh(live.outputs, places)
         self._test.setEnabled(bool(places))
+
+    def _title(self, name: str) -> str:
+        """One that was given no name has its plugin's."""
+        return self._live.info_of(name, self._live.outputs).title
+
+    def _show_venues(self) -> None:
+        if (venues := self._running.venues) != [self._venue.itemText(n) for n in range(self._venue.count())]:
+            self._venue.clear()
+            self._venue.addItems(venues)
+        self._forget.setEnabled(len(venues) > 1)
 
     def _in_use(self, sensor: SensorStatus) -> InUse:
         health = HEALTH.get(sensor.health) or f"● Live, {sensor.rate_hz:.0f} a second"

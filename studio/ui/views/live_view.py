@@ -78,6 +78,7 @@ class LiveView(QStackedWidget):
                     tip=p.description,
                 )
                 for p in live.plugins
+                if p.name != "control"
             ]
             refill(self._offers, [])
             for number, offer in enumerate(offers):

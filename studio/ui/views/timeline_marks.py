@@ -83,6 +83,16 @@ class TimelineMarks(pg.UIGraphicsItem):
             self._draw_range(painter, area, faded(colours.ghost, 0.3), "Proposed")
         for area in self._areas([editor.selection] if editor.selection else []):
             box(painter, area, faded(colours.text, 0.16), colours.text, 0)
+        for area in self._areas([(at_s, at_s)] if (at_s := editor.accent_s) is not None else []):
+            painter.fillRect(area, colours.ghost)
+            write(
+                painter,
+                QRectF(area.left() + 4, area.top() + LABEL, 80, LABEL),
+                "◆ Accent",
+                colours.ghost,
+                LEFT,
+                bold=True,
+            )
         self._draw_handles(painter, own)
 
     def _x(self, times_s: Any) -> Any:

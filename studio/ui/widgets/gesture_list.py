@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 
 from PyQt6.QtCore import QPoint, QRectF, QSize, Qt
 from PyQt6.QtGui import QPainter
@@ -97,10 +96,10 @@ class GestureList(QFrame):
         dialogs.rename_gesture(self, self._work)
 
     def _show_menu(self, at: QPoint) -> None:
-        if gesture := self._desk.gestures.get(self._desk.selected):
+        if self._desk.selected in self._desk.gestures:
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.addAction("Rename…", self._rename)
-            menu.addAction("Send its cue now", partial(self._work.live.test_cue, gesture.name))
+            menu.addAction("Send its cue now", self._work.test_cue)
             menu.addAction("Delete", self._work.delete_gesture)
             menu.popup(self._cards.mapToGlobal(at))

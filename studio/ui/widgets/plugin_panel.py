@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QComboBox, QFrame, QLabel, QSizePolicy, QWidget
 
 from gesture_db.errors import StudioError
 from studio.sdk.catalogue import PluginInfo
+from studio.sdk.plugin import without_secrets
 from studio.ui.widgets.controls import (
     button,
     column,
@@ -43,7 +44,7 @@ class PluginPanel(QFrame):
         self, heading: str, noun: str, empty: str, add: Adder, remove: Callable[[str], object]
     ) -> None:
         super().__init__()
-        self._add, self._remove = add, remove
+        self._add, self._remove, self._named = add, remove, noun == "destination"
         self._plugins: list[PluginInfo] = []
         self._labels: dict[str, tuple[QLabel, QLabel]] = {}
         self._shown: list[tuple[str, str]] = []
@@ -89,8 +90,8 @@ class PluginPanel(QFrame):
     def _entry(self, entry: InUse) -> QWidget:
         health, problem = self._labels[entry.key]
         remove = icon_button(f"Remove {entry.title}", partial(self._remove, entry.key), "trash")
-        url = label(entry.url, "hint")
-        set_tip(url, entry.url)
+        url = label(without_secrets(entry.url), "hint")
+        set_tip(url, url.text())
         problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         if entry.url.endswith(":"):
             url.hide()
@@ -112,7 +113,7 @@ class PluginPanel(QFrame):
             self._choice.setFocus()
 
     def _show_form(self, number: int) -> None:
-        self._form = SettingsForm(self._plugins[number]) if number >= 0 else None
+        self._form = SettingsForm(self._plugins[number], named=self._named) if number >= 0 else None
         refill(self._form_place, [self._form] if self._form else [])
         show_problem(self._problem, "")
 

@@ -1,0 +1,103 @@
+"""Cues out as key presses, to whichever program is in front."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any, ClassVar
+
+from pydantic import Field, field_validator
+
+from gesture_db.errors import StudioError
+from studio.sdk.outputs import Connection, Cue, Message, Output
+from studio.sdk.plugin import lacking
+
+_NAMED = {
+    *(
+        "alt",
+        "backspace",
+        "cmd",
+        "ctrl",
+        "delete",
+        "down",
+        "end",
+        "enter",
+        "esc",
+        "home",
+        "left",
+        "page_down",
+    ),
+    *("page_up", "right", "shift", "space", "tab", "up", "media_next", "media_previous", "media_play_pause"),
+    *(f"f{number}" for number in range(1, 13)),
+}
+
+
+class Press(Message):
+    sustained = True
+
+    keys: str = Field("space", description="Such as right, page_down, a or ctrl+shift+f5")
+
+    @field_validator("keys")
+    @classmethod
+    def _are_keys(cls, keys: str) -> str:
+        names = [name.strip().lower().replace(" ", "_") for name in keys.split("+")]
+        if unknown := [name for name in names if len(name) != 1 and name not in _NAMED]:
+            raise ValueError(
+                f'"{unknown[0]}" is not a key. Use a letter, or one of {", ".join(sorted(_NAMED))}'
+            )
+        return "+".join(names)
+
+
+class Keys(Output):
+    """Presses keys in the program that is in front, such as a slide show or a game."""
+
+    title = "Key presses"
+    guide = (
+        "On macOS, allow Accessibility when it asks.",
+        "On Linux it needs X11, and mostly can't reach Wayland programs.",
+    )
+    messages: ClassVar = {"Press keys": Press}
+
+    @classmethod
+    def lacks(cls) -> list[str]:
+        return lacking(
+            ["pynput"], 'Key presses are not installed. Add them with: pip install "gesture-studio[keys]"'
+        )
+
+    def open(self) -> Connection:
+        try:
+            return _Keyboard(import_module("pynput.keyboard"))
+        except ImportError as error:
+            raise StudioError(" ".join(self.lacks()) or "Keys can't be pressed without a desktop.") from error
+
+
+class _Keyboard(Connection):
+    def __init__(self, keyboard: Any) -> None:
+        self._keyboard, self._controller = keyboard, keyboard.Controller()
+        self._down: list[Any] = []
+
+    def send(self, cue: Cue) -> str:
+        keys = [
+            getattr(self._keyboard.Key, name) if name in _NAMED else name
+            for name in cue.message.keys.split("+")
+        ]
+        if not cue.released:
+            for key in keys:
+                self._controller.press(key)
+                self._down.append(key)
+        if cue.released or not cue.held:
+            self._release(keys)
+        return f"{cue.message.keys} {'let go' if cue.released else 'pressed'}"
+
+    def panic(self) -> str:
+        said = "keys let go" * bool(self._down)
+        self.close()
+        return said
+
+    def close(self) -> None:
+        self._release(list(self._down))
+
+    def _release(self, keys: list[Any]) -> None:
+        for key in reversed(keys):
+            if key in self._down:
+                self._down.remove(key)
+                self._controller.release(key)

@@ -1,0 +1,1 @@
+"""Guided set-ups for show software, which know its ports and addresses."""

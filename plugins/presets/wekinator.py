@@ -1,0 +1,34 @@
+"""A patch that was written for Wekinator's outputs."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from studio.sdk.outputs import Cue, Outputs
+
+from ..osc.endpoint import Address
+from ..osc.output import AnyMessage, OscOutputBase, Said
+from ..wire import Port
+
+
+class Wekinator(OscOutputBase):
+    """Sends what Wekinator would: /output_1 and so on for gestures, and /wek/outputs for every frame."""
+
+    title = "Wekinator patch"
+    announces = wants_outputs = True
+    guide = ("Close Wekinator.", "Add the OSC sensor, which listens where Wekinator did.")
+    messages: ClassVar = {"OSC message": AnyMessage}
+
+    port: Port = Field(12000, description="The port that the patch listens on")
+    address: Address = Field("/wek/outputs", description="For every frame's values")
+
+    def announcement(self, cue: Cue) -> list[Said]:
+        if not isinstance(cue.message, Outputs):
+            return [(f"/output_{cue.number}", [])] if cue.number and not cue.released else []
+        return [
+            ("/wekinator/status/done-training", [])
+            if cue.message.trained
+            else (self.address, [float(v) for v in cue.message.values])
+        ]

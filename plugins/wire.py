@@ -1,0 +1,89 @@
+"""Sockets for outputs."""
+
+from __future__ import annotations
+
+import socket
+import struct
+import sys
+from contextlib import suppress
+from select import select
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gesture_db.errors import StudioError
+
+Port = Annotated[int, Field(ge=1, le=65535)]
+Host = Annotated[str, Field(min_length=1, description="The computer or device that it runs on")]
+WAIT_S = 0.45
+# The system's option for giving up on bytes that the other end hasn't acknowledged, and its value.
+_GIVE_UP = {"linux": (18, 500), "darwin": (0x80, 1), "win32": (5, 1)}
+
+
+def udp_socket(host: str, port: int) -> tuple[socket.socket, Any]:
+    """A socket of the right family, and the address to bind it or send to."""
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
+    except (OSError, UnicodeError) as error:
+        raise StudioError(
+            f'No computer called "{host}" was found. Check the name, or use its IP address.'
+        ) from error
+    # Show software mostly listens on IPv4 alone, though "localhost" may give IPv6 first.
+    family, kind, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    return socket.socket(family, kind), address
+
+
+def tcp_socket(host: str, port: int) -> socket.socket:
+    """If the cable is pulled, it fails rather than deliver old cues when the cable is back."""
+    try:
+        tcp = socket.create_connection((host, port), WAIT_S)
+    except (OSError, UnicodeError) as error:
+        raise StudioError(
+            f"Nothing answers at {host}, port {port}. Start the program there, and check the address."
+        ) from error
+    tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with suppress(OSError, KeyError):
+        tcp.setsockopt(socket.IPPROTO_TCP, *_GIVE_UP[sys.platform])
+    return tcp
+
+
+class Udp:
+    def __init__(self, host: str, port: int) -> None:
+        self._socket, self._target = udp_socket(host, port)
+
+    def write(self, data: bytes) -> None:
+        self._socket.sendto(data, self._target)
+
+    def read(self, wait_s: float = 0.0) -> bytes:
+        return b""
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+class Tcp:
+    def __init__(self, host: str, port: int) -> None:
+        self._socket, self._name = tcp_socket(host, port), f"{host}, port {port}"
+
+    def write(self, data: bytes) -> None:
+        try:
+            self._socket.sendall(data)
+        except OSError as error:
+            with suppress(OSError):  # Closing then throws away whatever is still unsent.
+                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            raise self._lost() from error
+
+    def read(self, wait_s: float = 0.0) -> bytes:
+        """Whatever has come."""
+        if not select([self._socket], [], [], wait_s)[0]:
+            return b""
+        with suppress(OSError):
+            if data := self._socket.recv(65536):
+                return data
+        raise self._lost()
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _lost(self) -> StudioError:
+        return StudioError(f"The connection to {self._name} was lost. It is being made again.")

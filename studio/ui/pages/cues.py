@@ -1,0 +1,69 @@
+"""What each gesture, hit or zone sends; continuous controls; scenes; and outputs learnt from poses."""
+
+from __future__ import annotations
+
+from PyQt6.QtCore import QRectF, QSize
+from PyQt6.QtGui import QPainter
+from PyQt6.QtWidgets import QStackedWidget, QWidget
+
+from gesture_db.errors import counted
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.theme import colours
+from studio.ui.views.drawing import LEFT, write
+from studio.ui.widgets.cards import Cards
+from studio.ui.widgets.controls import button, card, column, label, row, scrolling
+from studio.ui.widgets.cue_editor import CueEditor
+from studio.ui.widgets.fields_form import FieldsForm
+
+POSES = "poses"
+EMPTY = "Each gesture already sends its name. Add a cue to have it start a light, a sound or a clip instead."
+ABOUT_POSES = "As in Wekinator: set the values, hold a pose, and keep it. They are sent to a “Wekinator patch” destination."
+
+
+class CuesPage(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._sheet, self._poses = sheet, poses = context.work.sheet, context.work.poses
+        self._lines: list[tuple[str, str]] = []
+        self._cards = Cards("Cues, controls and scenes", QSize(0, 48), self._paint)
+        self._cards.chosen.connect(sheet.select)
+        self._cards.delete_pressed.connect(sheet.delete)
+        adders = row(
+            button("Control", sheet.add_control, tip="Sends a value that follows a gesture or a joint"),
+            button("Scene", sheet.add_scene, tip="Only some gestures listen in it"),
+        )
+        listing = card(
+            (self._cards, 1), button("Add a cue", sheet.add_cue, "plus", "main"), adders, width=230
+        )
+        self._pose_form = FieldsForm()
+        self._pose_form.edited.connect(poses.change)
+        keeping = row(
+            button("Keep this pose", poses.keep_pose, look="main"),
+            button("Delete the examples", poses.delete_examples),
+            None,
+        )
+        self._editors = QStackedWidget()
+        self._editors.addWidget(card(label(EMPTY, "lead", wrap=True, centred=True)))
+        self._editors.addWidget(CueEditor(context))
+        self._editors.addWidget(
+            card(
+                label(ABOUT_POSES, "hint", wrap=True), (scrolling(column(self._pose_form, None)), 1), keeping
+            )
+        )
+        self.setLayout(row(listing, (self._editors, 1), gap=12))
+        context.watch(self, Topic.CUES, self._refresh)
+
+    def _refresh(self) -> None:
+        sheet = self._sheet
+        lines = {key: (item.name, sheet.summary(item)) for key, item in sheet.items.items()}
+        lines[POSES] = "Outputs from poses", counted(self._poses.examples, "example")
+        self._lines = list(lines.values())
+        self._cards.show_rows({key: ", ".join(own) for key, own in lines.items()}, sheet.selected)
+        self._editors.setCurrentIndex(2 if sheet.selected == POSES else bool(sheet.item))
+        self._pose_form.show_fields(self._poses.form().fields)
+
+    def _paint(self, painter: QPainter, area: QRectF, number: int) -> None:
+        name, summary = self._lines[number]
+        write(painter, area.adjusted(0, 0, 0, -16), name, colours.text, LEFT, bold=True)
+        write(painter, area.adjusted(0, 18, 0, 0), summary, colours.muted, LEFT, scale=0.9)

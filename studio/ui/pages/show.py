@@ -1,0 +1,103 @@
+"""Running the show. While it is locked, this page has the whole screen."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PyQt6.QtWidgets import QGridLayout, QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.views.stage_display import StageDisplay
+from studio.ui.widgets.controls import button, card, column, refill, row
+from studio.ui.widgets.preparing import Preparing
+
+SCENES_ACROSS = 5
+LONGEST_SCENE_NAME = 14
+
+
+class ShowPage(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._work, running = context.work, context.work.running
+        self._shown_scenes: object = None
+        self._scenes = QGridLayout()
+        self._hold = button(
+            "Hold",
+            self._toggle_hold,
+            "pause-fill",
+            "tile",
+            tip="Movement fires nothing, and GO still works",
+            keys="H",
+        )
+        self._hold.setCheckable(True)
+        self._arm = button("Turn cues on", partial(running.obey, "arm"), "broadcast", "main")
+        self._lock = button(
+            "Lock show",
+            lambda: running.lock(not context.desk.locked),
+            "lock-simple",
+            tip="No edits, and the whole screen",
+            keys="Ctrl+L",
+        )
+        self._restart = button("Start again", partial(running.obey, "restart"), "skip-back")
+        buttons = row(
+            button(
+                "Back",
+                partial(running.obey, "back"),
+                "arrow-left",
+                "tile",
+                tip="Make the last cue next again",
+                keys="B",
+            ),
+            (button("GO", partial(running.obey, "go"), "", "go", tip="Fire the next cue", keys="Space"), 1),
+            button(
+                "Skip",
+                partial(running.obey, "skip"),
+                "arrow-right",
+                "tile",
+                tip="Pass over the next cue",
+                keys="N",
+            ),
+            self._hold,
+            button(
+                "Panic",
+                partial(running.obey, "panic"),
+                "stop-fill",
+                "record",
+                tip="Stop everything, and turn cues off",
+                keys="Ctrl+.",
+            ),
+        )
+        stage = column(
+            (StageDisplay(context), 1), self._scenes, buttons, row(self._restart, self._arm, None, self._lock)
+        )
+        self._side = card(Preparing(context), width=330)
+        self.setLayout(row((stage, 1), self._side, gap=12))
+        context.watch(self, Topic.SENSORS | Topic.CUES | Topic.SHOW, self._refresh)
+
+    def _toggle_hold(self) -> None:
+        self._work.running.obey("resume" if self._work.live.status.on_hold else "hold")
+
+    def _refresh(self) -> None:
+        status, locked, scenes = (
+            self._work.live.status,
+            self._work.desk.locked,
+            self._work.sheet.script.scenes,
+        )
+        self._hold.setChecked(status.on_hold)
+        self._arm.setVisible(not status.armed)
+        self._lock.setText("Unlock" if locked else "Lock show")
+        for preparation in (self._side, self._restart):
+            preparation.setVisible(not locked)
+        if scenes != self._shown_scenes:
+            self._shown_scenes = scenes
+            refill(self._scenes, [])
+            for at, scene in enumerate(scenes):
+                switch = partial(self._work.running.obey, "scene", scene.id)
+                own = button(
+                    f"{at + 1}. {scene.name[:LONGEST_SCENE_NAME]}",
+                    switch,
+                    tip=scene.name,
+                    keys=str(at + 1) * (at < 9),
+                )
+                self._scenes.addWidget(own, *divmod(at, SCENES_ACROSS))

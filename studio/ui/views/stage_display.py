@@ -1,0 +1,58 @@
+"""How the show stands, large enough to be read from the stage."""
+
+from __future__ import annotations
+
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from studio.app.engine_client import Health
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.theme import colours
+from studio.ui.views.drawing import backdrop, smooth_painter, write
+
+LAYOUT = ((0.04, 0.08), (0.17, 0.1), (0.33, 0.19), (0.58, 0.09), (0.74, 0.1), (0.9, 0.05))  # Top and size.
+
+
+class StageDisplay(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._work = context.work
+        self.lines = [""] * len(LAYOUT)
+        self.setAccessibleName("Stage display")
+        self.setMinimumSize(240, 160)
+        context.watch(self, Topic.SENSORS | Topic.CUES | Topic.LOG, self._refresh)
+
+    def _refresh(self) -> None:
+        status, sheet, last = self._work.live.status, self._work.sheet, self._work.recognitions.last
+        scene, cue = sheet.items.get(status.scene), sheet.items.get(status.next_cue)
+        gesture = self._work.desk.gestures.get(getattr(cue, "gesture", None) or "")
+        trouble = [
+            f"{own.plugin} is not sending"
+            for own in status.sensors
+            if own.health is not Health.LIVE and own.plugin != "control"
+        ]
+        trouble += [f"{place.name} is not connected" for place in status.destinations if place.problem]
+        lines = [
+            "■ CUES ARE OFF" if not status.armed else "❚❚ ON HOLD" if status.on_hold else "● LIVE",
+            scene.name if scene else "",
+            f"Next: {cue.name}" if cue else "End of the list" if sheet.script.cue_list else "",
+            f"on {gesture.name if gesture else getattr(cue, 'trigger', '')}" if cue else "",
+            f"Last seen: {last.detection.label}" if last else "",
+            f"⚠ {', '.join(trouble)}" if trouble else "",
+        ]
+        if lines != self.lines:
+            self.lines = lines
+            self.setAccessibleDescription(". ".join(filter(None, lines)))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        state = colours.accent if "LIVE" in self.lines[0] else colours.warning
+        inks = (state, colours.text, colours.text, colours.muted, colours.muted, colours.warning)
+        with smooth_painter(self) as painter:
+            area = backdrop(painter, self).adjusted(16, 0, -16, 0)
+            unit = min(area.height(), area.width() * 0.55)
+            for text, (top, size), ink in zip(self.lines, LAYOUT, inks, strict=True):
+                place = QRectF(area.left(), top * area.height(), area.width(), size * area.height() * 1.2)
+                write(painter, place, text, ink, pixels=size * unit, bold=True)

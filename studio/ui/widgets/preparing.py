@@ -1,0 +1,74 @@
+"""Beside the show: the log of what was sent, the pre-show check, and rehearsed runs."""
+
+from __future__ import annotations
+
+from PyQt6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.widgets.controls import button, column, frame, label, row
+
+
+class Preparing(QTabWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._running, self._check = context.work.running, context.work.checkup
+        self.tabBar().setAccessibleName("Before and during the show")
+        self._log = _text(
+            "Sent", "What is sent is listed here. Over UDP, nobody can know whether it arrived."
+        )
+        self.addTab(self._log, "Sent")
+        self.addTab(self._checking(), "Check")
+        self.addTab(self._rehearsing(), "Rehearse")
+        context.watch(self, Topic.SHOW | Topic.SENSORS | Topic.PROJECT, self._refresh)
+
+    def _checking(self) -> QWidget:
+        check = self._check
+        self._findings, self._prompt = _text("Findings"), label(look="title", wrap=True)
+        self._start = button("Try each gesture", check.start, look="main", tip="Nothing is sent meanwhile")
+        self._trying = frame(
+            column(
+                self._prompt, row(button("It didn't fire", check.missed), button("Stop checking", check.stop))
+            )
+        )
+        self._adapt = button(
+            "Adapt to this room and performer", check.adapt, tip="Adds today's attempts as takes"
+        )
+        self._unadapt = button("Remove the adaptation", check.unadapt)
+        return frame(column(self._findings, self._trying, self._start, self._adapt, self._unadapt, margin=4))
+
+    def _rehearsing(self) -> QWidget:
+        self._report = _text(
+            "Rehearsal report",
+            "Record a run. After any change, replay it to see which cues are gained, lost or moved.",
+        )
+        self._run = button("Record a run", self._running.toggle_run)
+        return frame(
+            column(
+                self._report, row(self._run, button("Replay the runs", self._running.replay_runs)), margin=4
+            )
+        )
+
+    def _refresh(self) -> None:
+        running, check = self._running, self._check
+        for box, text in (
+            (self._log, "\n".join(running.log)),
+            (self._findings, "\n".join(check.lines)),
+            (self._report, running.report),
+        ):
+            if box.toPlainText() != text:
+                box.setPlainText(text)
+        self._prompt.setText(f"Now do: {check.waiting[0].name}" if check.waiting else "")
+        self._trying.setVisible(bool(check.waiting))
+        self._start.setVisible(not check.waiting)
+        self._adapt.setVisible(bool(check.attempts) and not check.waiting)
+        self._unadapt.setVisible(check.is_adapted)
+        self._run.setText("Stop the run" if running.is_recording else "Record a run")
+
+
+def _text(name: str, empty: str = "") -> QPlainTextEdit:
+    box = QPlainTextEdit()
+    box.setAccessibleName(name)
+    box.setReadOnly(True)
+    box.setPlaceholderText(empty)
+    return box

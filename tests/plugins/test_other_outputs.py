@@ -1,0 +1,199 @@
+"""Each is decoded by a library that had no part in encoding it."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler
+from types import SimpleNamespace
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import mido
+import pytest
+import wsproto
+from sacn.messages.data_packet import DataPacket
+from stupidArtnet import StupidArtnet, StupidArtnetServer
+
+from studio import StudioError
+from tests.helpers import ROOT, eventually
+from tests.plugins.receivers import AWKWARD, opened, tcp_server
+
+
+@pytest.fixture
+def midi(monkeypatch):
+    """In place of the system's ports. Gives what mido makes of the bytes."""
+    rtmidi, parser = pytest.importorskip("rtmidi"), mido.Parser()
+    port = SimpleNamespace(get_ports=lambda: ["Desk 20:0"], send_message=parser.feed, close_port=lambda: None)
+    port.open_port = port.open_virtual_port = lambda _: None
+    monkeypatch.setattr(rtmidi, "MidiOut", lambda name: port)
+    return parser
+
+
+def test_midi_notes_controllers_and_show_control(midi):
+    with opened("midi:desk") as (connection, send):
+        send("Note", {"held": True}, channel="2", note="64")
+        send("Controller", {"value": 63.6}, controller="7")
+        send("Note", {"released": True}, channel="2", note="64")
+        send("Note", seconds="0")
+        connection.tend()
+    assert [(m.type, m.channel, getattr(m, "note", None) or m.value) for m in midi] == [
+        ("note_on", 1, 64),
+        ("control_change", 0, 64),
+        ("note_off", 1, 64),
+        ("note_on", 0, 60),
+        ("note_off", 0, 60),
+    ]
+
+
+def test_show_control_and_panic(midi):
+    with opened("midi:") as (connection, send):
+        send("Show Control", values={"cue": "12.5", "cue_list": "2"})
+        send("Note", {"held": True})
+        connection.panic()
+    go, _, off, *rest = midi
+    assert (bytes(go.data), off.type) == (b"\x7f\x7f\x02\x01\x0112.5\x002", "note_off")
+    assert {(m.channel, m.control) for m in rest} == {(channel, 123) for channel in range(16)}
+
+
+def test_ableton_launches_by_note_and_a_missing_port_lists_the_others(midi):
+    with opened("ableton:desk") as (_, send):
+        send("Launch (note)", note="36")
+    assert next(iter(midi)).note == 36
+    with pytest.raises(StudioError, match="There are: Desk"), opened("midi:piano"):
+        pass
+
+
+def test_sacn_holds_fades_and_releases(show):
+    def received():
+        return DataPacket.make_data_packet(eventually(lambda: select_packet(show)))
+
+    with opened(f"sacn://127.0.0.1:{show.port}?universe=7&priority=120") as (connection, send):
+        connection.tend()
+        assert select_packet(show) is None
+        send("Channel level", channel="512", level="200")
+        packet = received()
+        assert (packet.universe, packet.priority, packet.sourceName, packet.dmxData[511]) == (
+            7,
+            120,
+            "Gesture Studio",
+            200,
+        )
+        send("Channel level", channel="1", fade="0.3")
+        levels = [0]
+        while levels[-1] < 255:
+            connection.tend()
+            levels += [
+                DataPacket.make_data_packet(own).dmxData[0] for own in filter(None, [select_packet(show)])
+            ]
+        assert levels == sorted(levels)
+        assert len(set(levels)) > 2
+        send("Channel level", {"released": True}, channel="1")
+        assert received().dmxData[::511] == (0, 200)
+        connection.panic()
+        assert not any(received().dmxData)
+
+
+def select_packet(show):
+    try:
+        return show.socket.recv(2000)
+    except BlockingIOError:
+        return None
+
+
+def test_art_net_is_what_another_library_sends(show):
+    with opened(f"artnet://127.0.0.1:{show.port}?universe=3") as (_, send):
+        send("Channel level", {"value": 99.6}, channel="10")
+    ours = eventually(lambda: select_packet(show))
+    other = StupidArtnet("127.0.0.1", 3, 512, port=show.port)
+    other.set_single_value(10, 100)
+    other.show()
+    theirs = eventually(lambda: select_packet(show))
+    assert StupidArtnetServer.validate_header(ours)
+    assert ours[:12] + ours[13:] == theirs[:12] + theirs[13:]  # All but the sequence number.
+
+
+def test_json_over_tcp():
+    heard = []
+    with (
+        tcp_server(lambda tcp: heard.extend(map(json.loads, tcp.makefile()))) as port,
+        opened(f"tcp://127.0.0.1:{port}") as (_, send),
+    ):
+        send(cue={"label": AWKWARD})
+        send("JSON", {"label": AWKWARD, "value": 2.0}, json_text='{"by": "{gesture}",\n"jump": {value}}')
+        eventually(lambda: len(heard) == 2)
+    assert heard == [{"gesture": AWKWARD, "similarity": 0.75, "released": False}, {"by": AWKWARD, "jump": 2}]
+
+
+def test_json_over_a_websocket():
+    heard = []
+
+    def game(tcp):
+        server = wsproto.WSConnection(wsproto.SERVER)
+        while data := tcp.recv(4096):
+            server.receive_data(data)
+            for event in server.events():
+                if isinstance(event, wsproto.events.Request):
+                    heard.append(event.target)
+                    tcp.sendall(server.send(wsproto.events.AcceptConnection()))
+                elif isinstance(event, wsproto.events.TextMessage):
+                    heard.append(json.loads(event.data)["gesture"])
+
+    with tcp_server(game) as port, opened(f"ws://127.0.0.1:{port}/cues") as (connection, send):
+        send(cue={"label": AWKWARD})
+        assert connection.tend() == []
+        eventually(lambda: len(heard) == 2)
+    assert heard == ["/cues", AWKWARD]
+
+
+def test_http_keeps_a_name_as_text_in_path_query_header_and_body():
+    heard = []
+
+    class Television(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(
+                (self.path, self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            )
+            self.send_response(204)
+            self.end_headers()
+
+    with tcp_server(Television) as port, opened(f"http://127.0.0.1:{port}") as (_, send):
+        said = send(
+            "Request", {"label": AWKWARD}, path="/key/{gesture}?name={gesture}", header="X-Gesture: {gesture}"
+        )
+    ((path, headers, body),) = heard
+    assert said.endswith("answered 204")
+    assert [unquote(part) for part in urlsplit(path).path.split("/")] == ["", "key", AWKWARD]
+    assert parse_qs(urlsplit(path).query) == {"name": [AWKWARD]}
+    assert (unquote(headers["X-Gesture"]), body["gesture"], "X" in headers) == (AWKWARD, AWKWARD, False)
+
+
+PRESSING = """
+import subprocess, time
+from tests.plugins.receivers import opened
+
+xev = subprocess.Popen(["stdbuf", "-oL", "xev", "-root", "-event", "keyboard"], stdout=subprocess.PIPE, text=True)
+time.sleep(1)
+with opened("keys:") as (connection, send):
+    send("Press keys", keys="Ctrl + Page Down")
+    send("Press keys", {"held": True}, keys="right")
+    connection.panic()
+time.sleep(0.5)
+xev.terminate()
+print(xev.stdout.read())
+"""
+
+
+@pytest.mark.skipif(not (shutil.which("xvfb-run") and shutil.which("xev")), reason="needs Xvfb and xev")
+def test_keys_reach_a_real_x_server():
+    out = subprocess.run(
+        ["xvfb-run", "-a", sys.executable, "-c", PRESSING],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stdout
+    assert re.findall(r"Key(Press|Release) event.*?keysym \w+, (\w+)", out, re.DOTALL) == [
+        *[("Press", "Control_L"), ("Press", "Next"), ("Release", "Next"), ("Release", "Control_L")],
+        *[("Press", "Right"), ("Release", "Right")],
+    ]
