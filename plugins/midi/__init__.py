@@ -55,7 +55,8 @@ class Midi(Output):
         ).casefold()  # Windows can't make ports, and loopMIDI is what does.
         if (number := next((n for n, name in enumerate(names) if wanted in name.casefold()), None)) is None:
             raise StudioError(
-                f'There is no MIDI port like "{self.device or "loopMIDI"}". There are: {some_of(names) or "none"}.'
+                f'There is no MIDI port like "{self.device or "loopMIDI"}". '
+                f"There are: {some_of(names) or 'none'}."
             )
         port.open_port(number)
         return _MidiConnection(port, names[number])

@@ -91,20 +91,18 @@ class WebSocket(_JsonOutput):
     address: str = Field("/", pattern=_PATH, description="The path on the server")
 
     def open(self) -> Connection:
+        from websockets.exceptions import WebSocketException
         from websockets.sync.client import connect
 
         tcp = tcp_socket(self.host, self.port)
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return _Frames(
-            connect(
-                f"ws://{host}:{self.port}{self.address}",
-                sock=tcp,
-                proxy=None,
-                compression=None,
-                open_timeout=1,
-                close_timeout=0.2,
-            ).__enter__()
-        )
+        url = f"ws://{host}:{self.port}{self.address}"
+        try:
+            opened = connect(url, sock=tcp, proxy=None, compression=None, open_timeout=1, close_timeout=0.2)
+            return _Frames(opened.__enter__())
+        except (OSError, WebSocketException) as error:
+            tcp.close()
+            raise StudioError(f"{url} did not answer as a WebSocket. Check the port and path.") from error
 
 
 class _Frames(Connection):

@@ -90,7 +90,8 @@ def accent_cost(project: Project, name: str, job: Job) -> str:
     others = [take for own in whole.gestures if own is not gesture for take in own.takes[:TRIED_TAKES]]
     tried, results = gesture.takes[:TRIED_TAKES], []
     for share in (accent, None):
-        fired_s, mistaken = {}, set()
+        fired_s: dict[int, float] = {}
+        mistaken = set()
         for number, take in enumerate(tried):
             job.report(number / len(tried), "Trying the accent")
             taught = replace(
@@ -98,7 +99,8 @@ def accent_cost(project: Project, name: str, job: Job) -> str:
             )
             gestures = tuple(taught if own.name == name else own for own in project.lesson().gestures)
             model = Auto().train(replace(whole, gestures=gestures), Job())
-            fired_s |= {number: cue.fired_at for cue in model.spot(rested(take)) if cue.label == name}
+            if own_cues := [cue for cue in model.spot(rested(take)) if cue.label == name]:
+                fired_s[number] = own_cues[0].fired_at
             if number == 0:
                 mistaken = {
                     t

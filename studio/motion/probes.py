@@ -15,6 +15,7 @@ GAP_S = 0.5
 SMOOTHING_S = 0.03
 LONE_POINT_SIZE = 200.0  # A pointer's, in pixels.
 HIT_SPEED = 3.5  # Sizes a second. A body's size is about half a metre.
+HIT_TRAVEL = 0.6  # Sizes. A tracker's jitter is fast too, but gets nowhere.
 HIT_JOLT = 1.2  # Times gravity.
 HIT_REST_S = 0.15
 # The sensor faces the performer, so forward is towards it.
@@ -51,7 +52,7 @@ def size_of(stream: Stream, row: Floats) -> float:
 class Probe:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.place = self.velocity = self._usual = np.zeros(0)
+        self.place = self.velocity = self._usual = self._set_off = np.zeros(0)
         self._stream: Stream | None = None
         self._fits: dict[str, tuple[Stream, bool]] = {}
         self._columns: list[int] = []
@@ -76,6 +77,7 @@ class Probe:
             return False
         if step_s > GAP_S or place.shape != self.place.shape:
             self.velocity, self._usual, self._peak, self._size = 0 * place, place, 0.0, size_of(stream, row)
+            self._set_off = place
         else:
             self.velocity = self.velocity + (1 - exp(-step_s / SMOOTHING_S)) * (
                 (place - self.place) / step_s - self.velocity
@@ -97,10 +99,11 @@ class Probe:
             vector = self.velocity / self._size / HIT_SPEED
         axis, sign = _DIRECTIONS.get(direction, (len(vector), 0))
         strength = float(sign * vector[axis] if axis < len(vector) else np.linalg.norm(vector)) / force
-        if strength < 0.3 and self._time_s > self._hit_s + HIT_REST_S and self._spent:
-            self._spent, self._peak = False, 0.0
         self._peak = max(self._peak, strength)
-        if self._spent or self._peak < 1 or not (self._is_accelerometer or strength < 0.6 * self._peak):
-            return False
-        self._spent, self._hit_s = True, self._time_s
-        return True
+        travel = float(np.linalg.norm(self.place - self._set_off)) / self._size
+        is_checked = strength < 0.6 * self._peak and travel > HIT_TRAVEL * min(force, 1)
+        if struck := not self._spent and self._peak >= 1 and (self._is_accelerometer or is_checked):
+            self._spent, self._hit_s = True, self._time_s
+        elif strength < 0.3 and self._time_s > self._hit_s + HIT_REST_S:
+            self._spent, self._peak, self._set_off = False, 0.0, self.place
+        return struck

@@ -34,7 +34,7 @@ class Cue:
     value: float | None = None  # Of a continuous control.
 
     def fill(self, text: str, escape: Callable[[str], str] = str) -> str:
-        """Puts in {gesture}, {similarity} and {value}, in one pass, so that a name is never read as either."""
+        """Puts in {gesture}, {similarity} and {value}, in one pass, so that a name stays text."""
         value = self.similarity if self.value is None else self.value
         words = {
             "gesture": escape(self.label),

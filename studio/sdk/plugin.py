@@ -51,7 +51,8 @@ class Plugin(BaseModel):
             first = error.errors()[0]
             reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
             raise StudioError(
-                f'In {without_secrets(url)}, "{first["loc"][0] if first["loc"] else url}" cannot be used: {reason}. '
+                f'In {without_secrets(url)}, "{first["loc"][0] if first["loc"] else url}" cannot be used: '
+                f"{reason}. "
                 f"Correct it; the settings are: {', '.join(cls.model_fields) or 'none'}."
             ) from None
 

@@ -129,7 +129,7 @@ def test_json_over_a_websocket():
     heard = []
 
     def game(tcp):
-        server = wsproto.WSConnection(wsproto.SERVER)
+        server = wsproto.WSConnection(wsproto.ConnectionType.SERVER)
         while data := tcp.recv(4096):
             server.receive_data(data)
             for event in server.events():
@@ -172,7 +172,8 @@ PRESSING = """
 import subprocess, time
 from tests.plugins.receivers import opened
 
-xev = subprocess.Popen(["stdbuf", "-oL", "xev", "-root", "-event", "keyboard"], stdout=subprocess.PIPE, text=True)
+watch = ["stdbuf", "-oL", "xev", "-root", "-event", "keyboard"]
+xev = subprocess.Popen(watch, stdout=subprocess.PIPE, text=True)
 time.sleep(1)
 with opened("keys:") as (connection, send):
     send("Press keys", keys="Ctrl + Page Down")

@@ -23,6 +23,7 @@ def pick(user, name, text):
     choice.setCurrentText(text)
     assert choice.currentText() == text
     choice.activated.emit(choice.currentIndex())
+    choice.textActivated.emit(text)
     user.settle()
 
 

@@ -113,7 +113,7 @@ class CueSheet:
     def move(self, by: int) -> None:
         """Within the cue list."""
         cues = self.script.cue_list
-        if self.item in cues and 0 <= (other := (at := cues.index(self.item)) + by) < len(cues):  # type: ignore[arg-type]
+        if self.item in cues and 0 <= (other := (at := cues.index(self.item)) + by) < len(cues):
             self._desk.do(
                 show_commands.save(
                     cues[at].changed(order=cues[other].order), cues[other].changed(order=cues[at].order)

@@ -140,7 +140,8 @@ class Workspace:
         """The selected gesture's cues, or its name if it has none."""
         gesture = self.desk.gestures.get(self.desk.selected)
         label = gesture.name if gesture else "test"
-        for cue in [cue for cue in self.sheet.script.cues if gesture and cue.gesture == gesture.id] or [None]:
+        cues = [cue for cue in self.sheet.script.cues if gesture and cue.gesture == gesture.id]
+        for cue in cues or (None,):
             self.live.ask(self.live.engine.test_cue(cue, label))
         self.desk.tell(f"Tested “{label}”. The Show page lists what was sent.")
 

@@ -18,7 +18,7 @@ from studio.ui.widgets.fields_form import FieldsForm
 
 POSES = "poses"
 EMPTY = "Each gesture already sends its name. Add a cue to have it start a light, a sound or a clip instead."
-ABOUT_POSES = "As in Wekinator: set the values, hold a pose, and keep it. They are sent to a “Wekinator patch” destination."
+ABOUT_POSES = "Set the values, hold a pose, and keep it. They are sent to a “Wekinator patch” destination."
 
 
 class CuesPage(QWidget):
