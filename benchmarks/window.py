@@ -1,7 +1,6 @@
 """How quickly the window appears and answers. Usage: xvfb-run python -m benchmarks.window"""
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -10,15 +9,14 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
-from select import select
 from statistics import median
 
 import numpy as np
 from PyQt6.QtCore import QPoint, QTimer
 from PyQt6.QtTest import QTest
-from pythonosc.osc_message_builder import build_msg
 
 import studio
+from benchmarks.round_trip import frame_to_cue_ms
 from gesture_db.takes import Chunk, Take
 from studio.ui.pages import PAGES
 from tests import recordings
@@ -159,25 +157,8 @@ def cue_delays(folder):
             delays = performer.submit(frame_to_cue_ms, rows, inlet, outlet)
             while not delays.done():
                 keep_busy()
-            print(f"window {state}: {median(delays.result()):.1f} ms from frame to cue")
+            print(f"window {state}: {median(delays.result()['/gesture']):.1f} ms from frame to cue")
     user.close()
-
-
-def frame_to_cue_ms(rows, inlet, outlet):
-    with socket.socket(type=socket.SOCK_DGRAM) as udp:
-        udp.bind(("127.0.0.1", outlet))
-        delays, packets, began_s = (
-            [],
-            [build_msg("/wek/inputs", row).dgram for row in rows.tolist()],
-            time.perf_counter(),
-        )
-        for number, packet in enumerate(packets, 1):
-            sent_s = time.perf_counter()
-            udp.sendto(packet, ("127.0.0.1", inlet))
-            while select([udp], [], [], max(0, began_s + number / 30 - time.perf_counter()))[0]:
-                udp.recv(1024)
-                delays.append(1000 * (time.perf_counter() - sent_s))
-    return delays
 
 
 if __name__ == "__main__":

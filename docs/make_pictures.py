@@ -6,6 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from gesture_db.show import CueRecord, SceneRecord
+from studio.app import show_commands
 from tests.ui.driver import Driver
 
 FOLDER = Path(__file__).parent / "pictures"
@@ -27,6 +29,12 @@ def main():
     user.until(lambda: user.work.play.scene >= 6)
     user.rest(1)
     picture(user, "perform")
+    scenes = [SceneRecord(name=name) for name in ("Dawn", "The storm", "Dusk")]
+    gesture = next(iter(user.desk.gestures))
+    user.desk.do(show_commands.save(*scenes, CueRecord(name="Thunder", gesture=gesture, listed=True)))
+    user.click("Show")
+    user.rest(1)
+    picture(user, "show")
 
     user.click("Sensors")
     user.click("Remove Synthetic performer")

@@ -57,7 +57,10 @@ def record(
         for url in urls:
             work.live.add_sensor(url)
         until(lambda: work.live.idle)
-        until(lambda: stopping() or all(sensor.streams for sensor in work.live.status.sensors), waiting)
+        until(
+            lambda: stopping() or all(own.streams or not own.is_awaited for own in work.live.status.sensors),
+            waiting,
+        )
         if not stopping():
             work.just_dance() if name == BACKGROUND else work.record(name, takes)
         capture = work.capture

@@ -26,3 +26,8 @@ class SensorStatus:
     rate_hz: float = 0.0  # Of its fastest stream.
     problem: str = ""  # With its remedy.
     usable: bool = True  # False: the model needs channels that no sensor is giving.
+
+    @property
+    def is_awaited(self) -> bool:
+        """It should be giving movement that can be used, and is not. Remote control gives none."""
+        return self.plugin != "control" and not (self.health is Health.LIVE and self.usable)

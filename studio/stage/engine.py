@@ -284,6 +284,7 @@ class Engine:
     def _fire(self, event: Detection | Release) -> None:
         if isinstance(event, Detection):
             self._director.start(event.label, event.fired_at, event.similarity, held=event.held)
+            self._patchbay.give_way()
             for runner in self.sensors:
                 runner.request(Request("cue", event.label))
             if event.held:

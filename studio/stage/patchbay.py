@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Sequence
 
 from gesture_db.show import Action
@@ -11,6 +12,8 @@ from studio.sdk.plugin import plugin_from_url, plugin_name
 from studio.sensors.clock import Clock
 from studio.stage.destination import Destination
 from studio.stage.events import Replied, Sent
+
+GIVE_WAY_S = 0.0003
 
 
 def name_and_url(entry: str) -> tuple[str, str]:
@@ -54,6 +57,11 @@ class Patchbay:
         if action and not reached and not cue.released:
             problem = f'There is no destination called "{action.to}" here. Add one with that name.'
             self._report(Sent(self._clock.now_s(), cue, action.to, problem=problem))
+
+    def give_way(self) -> None:
+        """Lets the destinations' threads have the interpreter, so that a cue doesn't wait for bookkeeping."""
+        if self._threads:
+            time.sleep(GIVE_WAY_S)
 
     def route_value(self, key: str, cue: Cue, action: Action) -> None:
         for destination in self.destinations:

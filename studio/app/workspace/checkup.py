@@ -5,7 +5,7 @@ from __future__ import annotations
 from gesture_db.records import GestureRecord
 from gesture_db.takes import Take
 from studio.app import analysis, show_commands
-from studio.app.engine_client import EngineEvent, Health
+from studio.app.engine_client import EngineEvent
 from studio.app.workspace.cue_sheet import CueSheet
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.live import Live
@@ -34,12 +34,8 @@ class Checkup:
         lines = [] if status.sensors else ["⚠ There is no sensor."]
         for sensor in status.sensors:
             title = self._live.info_of(sensor.plugin, self._live.plugins).title
-            problem = sensor.problem or (
-                "nothing is arriving"
-                if sensor.health is not Health.LIVE and sensor.plugin != "control"
-                else ""
-            )
-            lines.append(f"⚠ {title}: {problem}" if problem else f"✓ {title}")
+            problem = sensor.problem or ("Nothing is arriving." if sensor.is_awaited else "")
+            lines.append(f"⚠ {title}. {problem}" if problem else f"✓ {title}")
         for place in status.destinations:
             lines.append(
                 f"⚠ {place.name}: {place.problem}"

@@ -6,7 +6,6 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
-from studio.app.engine_client import Health
 from studio.app.workspace.desk import Topic
 from studio.ui.context import Context
 from studio.ui.theme import colours
@@ -28,11 +27,7 @@ class StageDisplay(QWidget):
         status, sheet, last = self._work.live.status, self._work.sheet, self._work.recognitions.last
         scene, cue = sheet.items.get(status.scene), sheet.items.get(status.next_cue)
         gesture = self._work.desk.gestures.get(getattr(cue, "gesture", None) or "")
-        trouble = [
-            f"{own.plugin} is not sending"
-            for own in status.sensors
-            if own.health is not Health.LIVE and own.plugin != "control"
-        ]
+        trouble = [f"check the {own.plugin} sensor" for own in status.sensors if own.is_awaited]
         trouble += [f"{place.name} is not connected" for place in status.destinations if place.problem]
         lines = [
             "■ CUES ARE OFF" if not status.armed else "❚❚ ON HOLD" if status.on_hold else "● LIVE",
