@@ -24,6 +24,7 @@ from studio.app.show_log import ShowLog
 from studio.app.staging import stage
 from studio.app.worker import NICENESS
 from studio.sdk.models import Detection
+from studio.sdk.playing import BETWEEN_TAKES_S
 from studio.sensors.clock import ManualClock
 from studio.stage.engine import Engine
 from tests import recordings
@@ -89,7 +90,7 @@ def delay(folder):
 
 def marathon(folder, hours=8):
     project, performance = piece(folder / "marathon.gestures")
-    write_takes(file := folder / "run.csv", [performance])
+    write_takes([performance], file := folder / "run.csv")
     log, clock, owed, tally = ShowLog("marathon", "run"), ManualClock(), deque(), Counter()
 
     def note(event):
@@ -112,8 +113,12 @@ def marathon(folder, hours=8):
                     if (cue := OscMessage(desk.recv(4096))).address == "/gesture":
                         tally["received" if owed and owed.popleft() == cue.params[0] else "wrong"] += 1
             print(f"hour {hour}: {psutil.Process().memory_info().rss / 2**20:.1f} MiB, {tally}", flush=True)
-    laps = clock.now_s() / performance.seconds
-    print(f"lost: {len(owed)}; {len(model.spot(performance))} cues a lap, over {laps:.1f} laps")
+    print(f"lost: {len(owed)}; performed: {performed(model, performance, clock.now_s())}")
+
+
+def performed(model, performance, seconds):
+    laps, rest_s = divmod(seconds, performance.seconds + BETWEEN_TAKES_S)
+    return sum(int(laps) + (cue.fired_at < rest_s) for cue in model.spot(performance))
 
 
 if __name__ == "__main__":

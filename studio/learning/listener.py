@@ -14,12 +14,14 @@ from studio.learning.holding import DWELL_FRAMES, HoldTracker
 from studio.learning.holds import NONE, STILL
 from studio.learning.matcher import Matcher
 from studio.learning.section import Section, similarity, strength
+from studio.learning.space import Points
 from studio.learning.sweep import DISTANCE, PART_DISTANCE, PROGRESS
 from studio.motion.features import Features
 from studio.motion.frames import RATE_HZ
 from studio.sdk.models import Detection, Listener, Meter, Release
 
 BLOCK_FRAMES = 512
+WARMING_FRAMES = 8
 GENTLEST = 0.2  # Of the gentlest take. Anything weaker is stillness, however well it matches.
 Event = Detection | Release
 
@@ -63,6 +65,17 @@ class Spotter(Listener):
                 meters[section.labels[form]], meter, key=lambda m: m.similarity
             )
         return meters
+
+    def warm(self) -> None:
+        if self._latest is not None:
+            match, space = Match(0, 0, WARMING_FRAMES, 0.0, 1.0), self._sections[0].space
+            self._matchers[0].second_look(space, self._points_of(match), 0, 0.5)
+            self._arbiter.admit(match)
+            self._arbiter.decide(2 * WARMING_FRAMES, self._latest, lambda _: True)
+
+    def _points_of(self, match: Match) -> Points:
+        space = self._sections[self._forms[match.form][0]].space
+        return space.of_take(self._past.between(match.start, match.end)[:, 1:].copy())
 
     def _meter(self, number: int) -> Meter:
         home, form = self._forms[number]
@@ -119,8 +132,7 @@ class Spotter(Listener):
     def _stands(self, match: Match) -> bool:
         """Whether it survives a look at its frames."""
         home, form = self._forms[match.form]
-        section = self._sections[home]
-        points = section.space.of_take(self._past.between(match.start, match.end)[:, 1:].copy())
+        section, points = self._sections[home], self._points_of(match)
         if not strength(section.space.vigour(points)) > GENTLEST * section.vigours[form]:
             return False
         match.strain = self._matchers[home].second_look(section.space, points, form, match.strain)
@@ -132,7 +144,7 @@ class _Past:
 
     def __init__(self, width: int, kept: int) -> None:
         self._kept, self._count = kept, 0
-        self._rows = np.empty((2 * kept + BLOCK_FRAMES, width))
+        self._rows = np.zeros((2 * kept + BLOCK_FRAMES, width))
 
     def add(self, rows: Floats) -> int:
         """Returns the number of the first."""

@@ -88,6 +88,9 @@ class Listener(ABC):
     def meters(self) -> dict[str, Meter]:
         """By label."""
 
+    def warm(self) -> None:  # noqa: B027 - Most have nothing to load.
+        """Load what only a cue would load. It has been fed some noise, and is thrown away afterwards."""
+
 
 class Model(ABC):
     """What training gives. It never changes, so a show plays on while the next one is trained."""

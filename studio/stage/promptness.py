@@ -26,3 +26,4 @@ def warm(model: Model) -> None:
         for stream in model.streams:
             listener.feed(Chunk(stream, np.array([time_s]), random.normal(size=(1, len(stream.channels)))))
     listener.meters()
+    listener.warm()

@@ -12,6 +12,7 @@ import numpy as np
 from gesture_db.takes import Chunk, Take
 from studio.sdk.jobs import CancelledError, Job
 from studio.sdk.models import Detection, Gesture, Lesson, Model, Recogniser
+from studio.stage.promptness import warm
 from studio.testing.drawings import PEN, drawn, performance
 from studio.testing.expecting import expect
 
@@ -57,6 +58,7 @@ def fires_each_gesture_once(trial: Trial) -> None:
 def any_chunking_gives_the_same_cues(trial: Trial) -> None:
     (track,), random = trial.stream.tracks, np.random.default_rng(0)
     whole = trial.model.spot(trial.stream)
+    warm(trial.model)  # As the engine does. It must change nothing.
     for edges in (np.arange(len(track)), np.sort(random.integers(len(track), size=40))):
         listener = trial.model.listen()
         events = [e for a, b in pairwise([0, *edges, len(track)]) for e in listener.feed(track[a:b])]

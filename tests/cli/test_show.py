@@ -99,3 +99,10 @@ def test_a_real_gesture_fires_on_its_accent_and_the_cost_is_told(project, tmp_pa
         (cue,) = project.model().spot(vary.rested(take))
         assert (cue.label, abs(cue.fired_at - 1 - 0.55 * take.seconds) < 0.4) == (gesture.name, True)
     assert "s sooner. 3 of 3 takes fire" in accent_cost(project, gesture.name, Job())
+
+
+def test_recording_does_not_wait_for_movement_from_remote_control(tmp_path):
+    write_takes([performance(["circle"] * 2)], file := tmp_path / "circles.csv")
+    sensors = ["--sensor", f"replay:{file}?loop=true", "--sensor", f"control:?port={free_port()}"]
+    ended = run("record", tmp_path / "new.gestures", "background", *sensors, "--count-in", 0, "--seconds", 2)
+    assert ended.returncode == 0, ended.stderr

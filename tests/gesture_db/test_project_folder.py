@@ -96,9 +96,9 @@ def test_a_newer_format_is_refused(project):
 
 
 def test_fields_of_a_later_version_survive_saving(project):
-    rewrite(project, scenes=["one"])
+    rewrite(project, costumes=["one"])
     project.library.add_takes(drawings(1))
-    assert json.loads((project.path / folder.MANIFEST).read_text())["scenes"] == ["one"]
+    assert json.loads((project.path / folder.MANIFEST).read_text())["costumes"] == ["one"]
 
 
 def test_a_damaged_recording_is_named(project):
