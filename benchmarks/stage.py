@@ -11,6 +11,7 @@ from contextlib import contextmanager, nullcontext
 from multiprocessing import get_context
 from pathlib import Path
 from select import select
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -22,7 +23,7 @@ from gesture_db.show import Action, ControlRecord
 from gesture_db.tables import write_takes
 from studio.app.show_log import ShowLog
 from studio.app.staging import stage
-from studio.app.worker import NICENESS
+from studio.app.worker import NICENESS, SPARE_A_CORE
 from studio.sdk.models import Detection
 from studio.sdk.playing import BETWEEN_TAKES_S
 from studio.sensors.clock import ManualClock
@@ -54,7 +55,8 @@ def keep_training(path):
 
 @contextmanager
 def meanwhile(work, *arguments):
-    (process := get_context("spawn").Process(target=work, args=arguments)).start()
+    with patch.dict(os.environ, SPARE_A_CORE):  # As the window starts its workers.
+        (process := get_context("spawn").Process(target=work, args=arguments)).start()
     try:
         time.sleep(5)
         yield

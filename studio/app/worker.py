@@ -22,6 +22,7 @@ T = TypeVar("T")
 CHECK_EVERY_S = 0.05
 GRACE_S = 2.0  # A cancelled call that goes on for longer than this is ended with its process.
 NICENESS = 10
+SPARE_A_CORE = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) - 1))}
 _CANCEL = "cancel"
 
 
@@ -82,7 +83,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # One core stays free for cues and the window.
-            env={"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) - 1)), **os.environ},
+            env={**SPARE_A_CORE, **os.environ},
             creationflags=flags,
             start_new_session=True,  # Ctrl+C in a terminal is for the parent to handle.
         )

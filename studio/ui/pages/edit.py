@@ -67,6 +67,8 @@ class EditPage(QStackedWidget):
             tip="Click one in the timeline to leave it out",
         )
         self._drop = button("Discard", editor.drop_proposals)
+        for occasional in (self._mend, self._keep, self._drop):
+            occasional.hide()  # Or the window would widen to fit all three before the first refresh.
         return row(
             icon_button("Back a frame", partial(editor.step, -1), "caret-left", ","),
             self._play,
