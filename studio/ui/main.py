@@ -5,6 +5,8 @@ from __future__ import annotations
 import signal
 import sys
 import traceback
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
@@ -41,9 +43,17 @@ def make_window(project: Path | None = None, *, demo: bool = False) -> tuple[QAp
     window = Window(launcher)
     window.show()
     application.processEvents()
+    _load_rest_of_qt()
     launcher.prepare("studio.ui.project_view", "gesture_db.recordings")
     if demo:
         launcher.demo()
     elif project:
         launcher.open(project)
     return application, window
+
+
+def _load_rest_of_qt() -> None:
+    """PyQt can crash if one of its modules is loaded on another thread while this one is using it."""
+    for module in ("QtMultimedia", "QtSvg", "QtOpenGL", "QtOpenGLWidgets", "QtTest"):
+        with suppress(ImportError):
+            import_module(f"PyQt6.{module}")
