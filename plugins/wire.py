@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from gesture_db.errors import StudioError
+from studio.sdk.outputs import Connection
 
 Port = Annotated[int, Field(ge=1, le=65535)]
 Host = Annotated[str, Field(min_length=1, description="The computer or device that it runs on")]
@@ -87,3 +88,15 @@ class Tcp:
 
     def _lost(self) -> StudioError:
         return StudioError(f"The connection to {self._name} was lost. It is being made again.")
+
+
+class Wired(Connection):
+    def __init__(self, wire: Udp | Tcp) -> None:
+        self.wire = wire
+
+    def tend(self) -> list[str]:
+        self.wire.read()  # Finds out that the other end has gone.
+        return []
+
+    def close(self) -> None:
+        self.wire.close()

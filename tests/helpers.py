@@ -1,10 +1,13 @@
 """Small things that many tests need."""
 
 import hashlib
+import os
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +17,7 @@ from studio.testing.drawings import SHAPES, drawn
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = (sys.executable, "-P", "-m", "studio")
+_PORTS = count(20000 + 500 * (os.getpid() % 20))
 
 
 def drawings(count=3, shapes=SHAPES):
@@ -81,6 +85,9 @@ class ShowSoftware:
 
 
 def free_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as udp:
-        udp.bind(("127.0.0.1", 0))
-        return udp.getsockname()[1]
+    """For UDP and TCP. It lies below the ports that the system hands out, so none takes it meanwhile."""
+    while True:
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as udp, socket.socket() as tcp:
+            udp.bind(address := ("127.0.0.1", next(_PORTS)))
+            tcp.bind(address)
+            return address[1]

@@ -14,7 +14,7 @@ from pythonosc.osc_message_builder import build_msg
 
 from studio.sdk.outputs import Connection, Cue, Message, Output
 
-from ..wire import Host, Port, Tcp, Udp
+from ..wire import Host, Port, Tcp, Udp, Wired
 from .endpoint import Address
 
 Transport = Literal["udp", "tcp", "tcp 1.0"]
@@ -65,10 +65,10 @@ def _argument(word: str, cue: Cue) -> Argument:
     return cue.fill(word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "\"'" else word)
 
 
-class OscConnection(Connection):
+class OscConnection(Wired):
     def __init__(self, output: OscOutputBase) -> None:
+        super().__init__((Udp if output.route == "udp" else Tcp)(output.host, output.port))
         self._output = output
-        self.wire = Udp(output.host, output.port) if output.route == "udp" else Tcp(output.host, output.port)
 
     def send(self, cue: Cue) -> str:
         said = (
@@ -88,13 +88,6 @@ class OscConnection(Connection):
             )
         self.wire.write(packet)
         return " ".join([address, *(f"{own:.2f}" if isinstance(own, float) else str(own) for own in clean)])
-
-    def tend(self) -> list[str]:
-        self.wire.read()
-        return []
-
-    def close(self) -> None:
-        self.wire.close()
 
 
 class OscOutputBase(Output):

@@ -13,7 +13,7 @@ from pydantic import Field, field_validator
 from gesture_db.errors import StudioError
 from studio.sdk.outputs import Connection, Cue, Message, Output
 
-from ..wire import Host, Port, Tcp, tcp_socket
+from ..wire import Host, Port, Tcp, Wired, tcp_socket
 
 _PATH = r"^/[!-~]*$"
 ANSWER_S = 2.0
@@ -67,20 +67,10 @@ class JsonTcp(_JsonOutput):
         return _Lines(Tcp(self.host, self.port))
 
 
-class _Lines(Connection):
-    def __init__(self, wire: Tcp) -> None:
-        self._wire = wire
-
+class _Lines(Wired):
     def send(self, cue: Cue) -> str:
-        self._wire.write((text := _payload(cue)).encode() + b"\n")
+        self.wire.write((text := _payload(cue)).encode() + b"\n")
         return text
-
-    def tend(self) -> list[str]:
-        self._wire.read()
-        return []
-
-    def close(self) -> None:
-        self._wire.close()
 
 
 class WebSocket(_JsonOutput):

@@ -33,6 +33,10 @@ class Setup(Venue):
     venue: str = "Studio"
     others: dict[str, Venue] = Field(default_factory=dict)
 
+    @property
+    def windowless_sensors(self) -> list[SensorChoice]:
+        return [choice for choice in self.sensors if not choice.url.startswith("mouse:")]
+
     def at(self, venue: str) -> Setup:
         """A new venue begins as a copy of the present one."""
         venues = self.others | {self.venue: Venue(sensors=self.sensors, destinations=self.destinations)}

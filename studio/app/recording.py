@@ -50,7 +50,7 @@ def record(
                     raise StudioError(sensor.problem)
             return next((sensor.problem for sensor in work.live.status.sensors if sensor.problem), "")
 
-        remembered = [own.url for own in read_setup(work.desk.manifest.id).sensors if own.url != "mouse:"]
+        remembered = [own.url for own in read_setup(work.desk.manifest.id).windowless_sensors]
         if not (urls := sensors or remembered):
             raise StudioError("Name a sensor with --sensor. `gesture-studio sensors` lists them.")
         until(lambda: work.live.ready)

@@ -82,7 +82,7 @@ def accent_cost(project: Project, name: str, job: Job) -> str:
     from studio.learning.accents import at_accent, rested
     from studio.learning.auto import Auto
 
-    whole = project.lesson(accents=False)
+    whole, accented = project.lesson(accents=False), project.lesson()
     gesture = next((own for own in whole.gestures if own.name == name), None)
     accent = next((own.accent for own in project.library.gestures if own.name == name), None)
     if gesture is None or accent is None or len(gesture.takes) < 2:
@@ -97,7 +97,7 @@ def accent_cost(project: Project, name: str, job: Job) -> str:
             taught = replace(
                 gesture, takes=tuple(at_accent(own, share) for own in gesture.takes if own is not take)
             )
-            gestures = tuple(taught if own.name == name else own for own in project.lesson().gestures)
+            gestures = tuple(taught if own.name == name else own for own in accented.gestures)
             model = Auto().train(replace(whole, gestures=gestures), Job())
             if own_cues := [cue for cue in model.spot(rested(take)) if cue.label == name]:
                 fired_s[number] = own_cues[0].fired_at

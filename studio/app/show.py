@@ -50,9 +50,8 @@ class Show:
             library.manifest.cues or library.manifest.controls or library.manifest.examples
         )
         model = project.model(job) if needs_model else None
-        remembered = [choice for choice in setup.sensors if not choice.url.startswith("mouse:")]
         chosen = (
-            [SensorChoice(url=url) for url in sensors] or remembered or [SensorChoice(url=DEFAULT_SENSOR)]
+            [SensorChoice(url=url) for url in sensors] or setup.windowless_sensors or [SensorChoice(url=DEFAULT_SENSOR)]
         )
         show = cls(ShowLog(library.manifest.id, "run"))
         with show.engine as engine, keep.running(on_fail="pass"):

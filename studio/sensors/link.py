@@ -10,6 +10,8 @@ import hashlib
 import re
 import secrets
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import zmq
@@ -71,14 +73,16 @@ def unpacked(message: bytes) -> tuple[bytes, float, bytes, bytes]:
     return kind, sent_s, message[_HEAD.size : _HEAD.size + length], message[_HEAD.size + length :]
 
 
-def host_socket(code: str) -> zmq.Socket[bytes]:
-    socket = _socket(zmq.ROUTER)
-    socket.curve_server, socket.curve_secretkey = True, _host_key(code)
-    return socket
+@contextmanager
+def host_socket(code: str) -> Iterator[zmq.Socket[bytes]]:
+    """Closing a socket frees its port only later, so it has a context of its own, whose end waits for that."""
+    with zmq.Context() as context, _socket(context, zmq.ROUTER) as socket:
+        socket.curve_server, socket.curve_secretkey = True, _host_key(code)
+        yield socket
 
 
 def sender_socket(address: str, code: str, name: bytes, most_waiting: int) -> zmq.Socket[bytes]:
-    socket = _socket(zmq.DEALER)
+    socket = _socket(zmq.Context.instance(), zmq.DEALER)
     # The host's public key is never sent, so knowing it proves that the sender has the code.
     socket.curve_serverkey = zmq.curve_public(_host_key(code))
     socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
@@ -87,8 +91,8 @@ def sender_socket(address: str, code: str, name: bytes, most_waiting: int) -> zm
     return socket
 
 
-def _socket(kind: int) -> zmq.Socket[bytes]:
-    socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
+def _socket(context: zmq.Context[zmq.Socket[bytes]], kind: int) -> zmq.Socket[bytes]:
+    socket = context.socket(kind)
     socket.linger, socket.maxmsgsize = 0, LARGEST_MESSAGE
     return socket
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from threading import RLock
@@ -252,7 +253,7 @@ class Engine:
         if asked and (asked.command == "panic" or self._allowance.permits(self.clock.now_s())):
             try:
                 if not self.obey(asked):
-                    self._report(asked)
+                    self._report(replace(asked, at_s=self.clock.now_s()))
             except StudioError as error:
                 self._report(Problem(f"{address}: {error}"))
 

@@ -46,6 +46,7 @@ class Asked:
 
     command: str
     words: tuple[str, ...] = ()
+    at_s: float = 0.0  # When it reached the engine. A busy window hears of it later.
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,14 @@ def test_damaged_messages_from_a_paired_sender_are_passed_over(host):
         assert host.wait_for_rows("a", 1).values.tolist() == [[7]]
 
 
+def test_the_port_is_free_as_soon_as_the_link_is_closed():
+    address = f"tcp://127.0.0.1:{free_port()}"
+    for _ in range(200):
+        with link.host_socket(CODE) as socket:
+            socket.bind(address)
+            assert socket.last_endpoint.decode() == address
+
+
 def test_it_is_closed_to_other_computers_and_to_weak_codes_by_default():
     assert Remote().interface == "127.0.0.1"
     assert Remote().code != Remote().code

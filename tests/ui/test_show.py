@@ -1,3 +1,4 @@
+import time
 from contextlib import contextmanager
 from threading import Event, Thread
 
@@ -203,7 +204,7 @@ def wekinator(launch, show):
 
 def test_a_wekinator_patch_teaches_and_gets_gestures(wekinator, show):
     def perform(shape, seed):
-        inputs.extend((drawn(shape, seed).tracks[0].values + inputs[-1]).tolist())
+        inputs.extend(drawn(shape, seed).tracks[0].values.tolist())
         wekinator.until(lambda: not inputs[1:])
 
     with patch(wekinator) as (control, inputs):
@@ -211,8 +212,13 @@ def test_a_wekinator_patch_teaches_and_gets_gestures(wekinator, show):
             for seed in range(2):
                 control("startDtwRecording", number)
                 perform(shape, seed)
-                control("stopDtwRecording")
+                control("stopDtwRecording", rest_s=0)
+                time.sleep(0.2)  # The window is busy, and hears of the end only after the next move.
+                inputs[0] = [0.0, 0.0]  # The level of a plain value is part of its gesture.
+                time.sleep(0.3)
+        wekinator.until(lambda: len(wekinator.desk.takes) == 4)
         wekinator.settle()
+        assert sorted(map(len, filter(None, wekinator.desk.takes_of.values()))) == [2, 2]
         control("deleteAllExamples")
         wekinator.sees("Deleting by remote control is off")
         control("startRunning", rest_s=0.5)

@@ -77,25 +77,25 @@ class Poses:
 
         self._desk.do(show_commands.edit(self._desk.settings, changed))
 
-    def set_values(self, values: Iterable[float]) -> None:
+    def set_values(self, values: Iterable[float], at_s: float) -> None:
         self.values = list(values)[:MOST_OUTPUTS]
         if not self._desk.settings.outputs:
             self.resize(len(self.values))
         if self._marks is not None:
-            self._marks.append((self._live.engine.now_s(), self._wanted()))
+            self._marks.append((at_s, self._wanted()))
         self._desk.changed(Topic.CUES)
 
-    def start(self, before_s: float = 0.0) -> None:
-        self._marks = self._marks or [(self._live.engine.now_s() - before_s, self._wanted())]
+    def start(self, at_s: float) -> None:
+        self._marks = self._marks or [(at_s, self._wanted())]
 
-    def stop(self) -> None:
+    def stop(self, at_s: float) -> None:
         def saved(problem: object = None) -> None:
             self.saving -= 1
             if problem:
                 self._desk.complain(str(problem))
 
         def keep(seen: Take) -> None:
-            ends_s = [*(at_s for at_s, _ in marks[1:]), seen.end_s]
+            ends_s = [*(mark_s for mark_s, _ in marks[1:]), seen.end_s]
             examples = [
                 ((a - seen.start_s, b - seen.start_s), own)
                 for (a, own), b in zip(marks, ends_s, strict=True)
@@ -110,11 +110,12 @@ class Poses:
 
         if marks := self._marks or []:
             self._marks, self.saving = None, self.saving + 1
-            self._live.ask(self._live.engine.recent(marks[0][0]), keep, saved)
+            self._live.ask(self._live.engine.recent(marks[0][0], at_s), keep, saved)
 
     def keep_pose(self) -> None:
-        self.start(POSE_S)
-        self.stop()
+        now_s = self._live.engine.now_s()
+        self.start(now_s - POSE_S)
+        self.stop(now_s)
 
     def delete_examples(self, output: int | None = None) -> None:
         self._desk.do(

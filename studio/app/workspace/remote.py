@@ -68,16 +68,16 @@ class Remote:
             "lock": lambda: work.running.lock(True),
             "sensitivity": lambda: work.set_sensitivity(self._known(words[0]).id, numbers(1)[0]),
             "delete": lambda: desk.do(commands.delete_gesture(self._known(words[0]).id)),
-            "outputs": lambda: poses.set_values(numbers()),
-            "startRecording": poses.start,
-            "stopRecording": poses.stop,
+            "outputs": lambda: poses.set_values(numbers(), asked.at_s),
+            "startRecording": lambda: poses.start(asked.at_s),
+            "stopRecording": lambda: poses.stop(asked.at_s),
             "train": lambda: setattr(self, "_owes_training", True),
             "enableModelRecording": lambda: poses.left_out.difference_update(wholes()),
             "disableModelRecording": lambda: poses.left_out.update(wholes()),
             "setOutputNames": lambda: poses.resize(len(words), words),
             "selectInputsForOutput": lambda: poses.change_output(wholes()[0], inputs=wholes()[1:]),
-            "startDtwRecording": lambda: self._start_example(wholes()[0]),
-            "stopDtwRecording": self._stop_example,
+            "startDtwRecording": lambda: self._start_example(wholes()[0], asked.at_s),
+            "stopDtwRecording": lambda: self._stop_example(asked.at_s),
             "deleteAllExamples": lambda: self._delete_examples(None),
             "deleteExamplesForOutput": lambda: self._delete_examples(wholes()[0]),
         }
@@ -93,11 +93,11 @@ class Remote:
         name = next((name for name, own in self._work.sheet.script.numbers.items() if own == number), None)
         return self._known(name) if name else GestureRecord(name=f"output_{number}")
 
-    def _start_example(self, number: int) -> None:
-        self._example = self._numbered(number), self._live.engine.now_s()
+    def _start_example(self, number: int, at_s: float) -> None:
+        self._example = self._numbered(number), at_s
         self._work.running.obey("hold")
 
-    def _stop_example(self) -> None:
+    def _stop_example(self, at_s: float) -> None:
         def keep(seen: Take) -> None:
             if max(map(len, seen.tracks), default=0) < 2:
                 self._desk.complain("No movement arrived, so there is no example to keep.")
@@ -108,7 +108,7 @@ class Remote:
 
         if self._example:
             (gesture, start_s), self._example = self._example, None
-            self._live.ask(self._live.engine.recent(start_s), keep)
+            self._live.ask(self._live.engine.recent(start_s, at_s), keep)
 
     def _delete_examples(self, number: int | None) -> None:
         if self._desk.settings.outputs:
