@@ -9,7 +9,15 @@ from pydantic import Field, FiniteFloat
 
 from gesture_db.body import BodyPart
 from gesture_db.channels import Channel, Stream
-from gesture_db.show import ControlRecord, CueRecord, ExampleRecord, LearntOutput, RunRecord, SceneRecord
+from gesture_db.show import (
+    ControlRecord,
+    CueRecord,
+    ExampleRecord,
+    LearntOutput,
+    RunRecord,
+    SceneRecord,
+    Writing,
+)
 from gesture_db.stored import Id, Record, Span, Stored
 
 FORMAT_VERSION = 1
@@ -74,6 +82,7 @@ class Settings(Record):
     id: Id = "0" * 16
     model: str = "auto"
     outputs: tuple[LearntOutput, ...] = ()  # Learnt from example poses.
+    writing: Writing = Writing()
 
 
 class Manifest(Stored):

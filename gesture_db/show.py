@@ -8,7 +8,8 @@ from pydantic import Field, FiniteFloat
 
 from gesture_db.stored import Id, Record, Span, Stored
 
-Trigger = Literal["gesture", "hit", "zone", "GO only"]
+Trigger = Literal["gesture", "hit", "zone", "word", "GO only"]
+Only = Literal["anything", "digits", "letters", "my words"]
 Direction = Literal["any", "down", "up", "left", "right", "forward", "back"]
 Source = Literal["progress", "similarity", "height", "sideways", "distance", "speed", "channel"]
 
@@ -42,6 +43,7 @@ class CueRecord(Sending):
     table = "cues"
 
     trigger: Trigger = "gesture"
+    word: str = ""  # None: any that is written.
     direction: Direction = "any"
     force: FiniteFloat = Field(default=1.0, gt=0)  # How hard a hit must be, beside the usual.
     centre: tuple[FiniteFloat, ...] = ()  # Of a zone, in the sensor's units.
@@ -68,6 +70,15 @@ class LearntOutput(Stored):
     name: str = ""
     classes: int = Field(default=0, ge=0)  # 0: continuous.
     inputs: tuple[int, ...] = ()  # Channels, from 1. None chosen: all.
+
+
+class Writing(Stored):
+    """How words that are written in the air are read."""
+
+    live: bool = False
+    joint: str = ""  # None: the fingertip or hand that moves most.
+    only: Only = "anything"
+    words: tuple[str, ...] = ()
 
 
 class ExampleRecord(Record):

@@ -12,13 +12,15 @@ if TYPE_CHECKING:
     from gesture_db.errors import StudioError
     from studio.app.files import read_takes
     from studio.app.project import Project
+    from studio.app.reading import read_writing
 
-__all__ = ["Project", "StudioError", "read_takes"]
+__all__ = ["Project", "StudioError", "read_takes", "read_writing"]
 
 _HOMES = {
     "Project": "studio.app.project",
     "StudioError": "gesture_db.errors",
     "read_takes": "studio.app.files",
+    "read_writing": "studio.app.reading",
 }
 
 

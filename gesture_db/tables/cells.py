@@ -15,7 +15,7 @@ from gesture_db import limits
 from gesture_db.errors import StudioError
 from gesture_db.tables.formulas import unescaped
 from gesture_db.tables.headings import TIME
-from gesture_db.tables.layout import SPACES, Layout, NoTableError
+from gesture_db.tables.layout import SPACES, EmptyTableError, Layout
 from gesture_db.tables.numbers import LOST, proven_marks, readings
 from gesture_db.tables.sheets import too_large
 from gesture_db.takes import Floats
@@ -74,7 +74,7 @@ def cells_of(layout: Layout) -> Cells:
         rows, columns = rows[~empty], [column[~empty] for column in columns]
         keys = {key: Texts(texts.codes[~empty], texts.values) for key, texts in keys.items()}
     if not len(rows):
-        raise NoTableError(f"{layout.sheet.source} has no rows under its header. Copy or save it again.")
+        raise EmptyTableError(f"{layout.sheet.source} has no rows under its header. Copy or save it again.")
     times_s = None if time is None else columns.pop(0) / (layout.columns[time].ticks_a_second or 1)
     return Cells(rows, keys, times_s, _side_by_side(columns))
 

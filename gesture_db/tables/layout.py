@@ -26,6 +26,10 @@ class NoTableError(StudioError):
     """Of a workbook's sheet, this is no fault so long as another has a table."""
 
 
+class EmptyTableError(NoTableError):
+    pass
+
+
 @dataclass(frozen=True)
 class Layout:
     sheet: Sheet
@@ -78,11 +82,11 @@ def layout_of(sheet: Sheet) -> Layout:
         if spaced and len(spaced.columns) > 1 and spaced.column(TIME) is not None:
             layout = spaced if spaced.channels else layout
     if layout is None:
+        if not sheet.text.strip():
+            raise EmptyTableError(f"{sheet.source} is empty. Copy or save it again.")
         raise NoTableError(
             f"{sheet.source} has no header. Its first line must name the columns, such as: "
             "time, label, hand.x, hand.y."
-            if sheet.text.strip()
-            else f"{sheet.source} is empty. Copy or save it again."
         )
     _check(layout)
     return layout

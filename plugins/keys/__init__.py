@@ -47,6 +47,10 @@ class Press(Message):
         return "+".join(names)
 
 
+class Type(Message):
+    text: str = Field("{gesture} ", description="{gesture} stands for a written word, or a gesture's name")
+
+
 class Keys(Output):
     """Presses keys in the program that is in front, such as a slide show or a game."""
 
@@ -55,7 +59,7 @@ class Keys(Output):
         "On macOS, allow Accessibility when it asks.",
         "On Linux it needs X11, and mostly can't reach Wayland programs.",
     )
-    messages: ClassVar = {"Press keys": Press}
+    messages: ClassVar = {"Press keys": Press, "Type text": Type}
 
     @classmethod
     def lacks(cls) -> list[str]:
@@ -76,6 +80,9 @@ class _Keyboard(Connection):
         self._down: list[Any] = []
 
     def send(self, cue: Cue) -> str:
+        if isinstance(cue.message, Type):
+            self._controller.type(text := "".join(filter(str.isprintable, cue.fill(cue.message.text))))
+            return f"typed {text}"
         keys = [
             getattr(self._keyboard.Key, name) if name in _NAMED else name
             for name in cue.message.keys.split("+")

@@ -19,6 +19,7 @@ class Control(ListeningSensor):
 
     title = "Remote control"
     in_engine = True
+    gives_movement = False
 
     port: Port = Field(6449, description="The port to listen on")
 

@@ -121,6 +121,8 @@ class OscOutput(OscOutputBase):
         return self.transport
 
     def announcement(self, cue: Cue) -> list[Said]:
+        if cue.written:
+            return [("/text", [cue.label])]
         return [
             (f"{self.address}/release", [cue.label])
             if cue.released

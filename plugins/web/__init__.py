@@ -42,6 +42,8 @@ def _payload(cue: Cue) -> str:
     """On one line."""
     if text := getattr(cue.message, "json_text", ""):
         return json.dumps(json.loads(_filled(text, cue)))
+    if cue.written:
+        return json.dumps({"text": cue.label})
     fields: dict[str, object] = {
         "gesture": cue.label,
         "similarity": round(cue.similarity, 3),

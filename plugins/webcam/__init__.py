@@ -16,13 +16,15 @@ from .frames import camera_frames, played_frames
 
 
 class Webcam(Sensor):
-    """Follows one person's body or hands, or the outline of a shadow. Click someone to follow them."""
+    """Follows one person's body or hands, a writing hand, or a shadow. Click someone to follow them."""
 
     title = "Webcam"
     set_up_first = True
 
     file: Path | None = Field(None, description="A video to play in place of the camera")
-    track: tracker.Mode = Field("body", description="What to follow")
+    track: tracker.Mode = Field(
+        "body", description="What to follow. The last three are for writing in the air"
+    )
     camera: int = Field(0, ge=0, description="0 is the first camera, 1 the second")
 
     @classmethod
@@ -30,7 +32,7 @@ class Webcam(Sensor):
         return tracker.lacks()
 
     def run(self, host: SensorHost) -> Iterator[Reading]:
-        if self.track != "silhouette":
+        if self.track not in tracker.WITHOUT_MEDIAPIPE:
             yield from _fetch_models(host)
         with closing(tracker.Tracker(self.track)) as own:
             outlets = {role: host.stream(role, channels) for role, channels in own.channels.items()}

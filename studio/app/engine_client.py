@@ -25,6 +25,7 @@ from studio.sensors.clock import Clock
 from studio.sensors.pictures import PackedPicture
 from studio.sensors.status import Health, SensorStatus
 from studio.stage.events import Asked, DestinationStatus, Meters, Problem, Recorded, Replied, Sent, Status
+from studio.vision.writing.scribe import Written
 
 __all__ = [
     "MOUSE_URL",
@@ -43,10 +44,23 @@ __all__ = [
     "SensorStatus",
     "Sent",
     "Status",
+    "Written",
 ]
 
 EngineEvent = (
-    Ready | Died | Status | Chunk | Picture | Meters | Detection | Release | Sent | Replied | Asked | Problem
+    Ready
+    | Died
+    | Status
+    | Chunk
+    | Picture
+    | Meters
+    | Detection
+    | Release
+    | Sent
+    | Replied
+    | Asked
+    | Problem
+    | Written
 )
 MOUSE_URL = "mouse:"
 MOST_QUICK_DEATHS = 3

@@ -12,12 +12,13 @@ from gesture_db.takes import Take
 from studio.app.machine import SensorChoice, Setup, read_setup, write_setup
 from studio.app.project import Project
 from studio.app.show_log import ShowLog
-from studio.app.staging import pose_model, stage
+from studio.app.staging import pose_model, scribe_for, stage, writing_of
 from studio.app.stored_model import read_model
 from studio.sdk.sensors import Request
 from studio.sensors.isolation import hosted
 from studio.stage.engine import Engine, Report
 from studio.stage.events import Asked, Problem, Recorded
+from studio.vision.writing import handwriting
 
 KEEP_S = 300.0
 
@@ -34,6 +35,7 @@ class EngineService:
         self._remembering = remember
         self._log = ShowLog(self._library.manifest.id, "window" if remember else "record")
         self._examples: object = None
+        self._reading: object = None
         self._playing = ""  # The fingerprint of the engine's model.
         self._pushed: dict[str, Sequence[float]] = {}  # By plugin, for a sensor that is added later.
 
@@ -130,6 +132,11 @@ class EngineService:
         if (examples := (self._library.manifest.examples, self._library.settings.outputs)) != self._examples:
             self._examples = examples
             self.engine.set_poses(pose_model(self._library))
+        writing = writing_of(self._library)
+        # A new scribe would lose the word that is under way.
+        if (reading := writing and (writing, handwriting.samples())) != self._reading:
+            self._reading = reading
+            self.engine.set_scribe(scribe_for(writing))
 
     def venues(self) -> list[str]:
         return [self._setup.venue, *sorted(self._setup.others)]

@@ -11,8 +11,10 @@ from gesture_db import tables
 from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
 from gesture_db.takes import Take
+from studio.sdk.jobs import Job
 
 VIDEOS = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg"})
+WRITING_MODE = "fingertip"
 
 
 def read_takes(*files: str | Path, rate_hz: float | None = None, track: str = "body") -> list[Take]:
@@ -24,7 +26,9 @@ def read_takes(*files: str | Path, rate_hz: float | None = None, track: str = "b
     for is_video, run in groupby(map(Path, files), lambda file: file.suffix.lower() in VIDEOS):
         own = list(run)
         takes += (
-            [_of_video(file, track) for file in own] if is_video else tables.read_takes(*own, rate_hz=rate_hz)
+            [take_of_video(file, track) for file in own]
+            if is_video
+            else tables.read_takes(*own, rate_hz=rate_hz)
         )
     return takes or tables.read_takes()
 
@@ -32,6 +36,8 @@ def read_takes(*files: str | Path, rate_hz: float | None = None, track: str = "b
 def tracked_in(streams: Sequence[Stream]) -> str:
     """What to follow in a video for a project with these sensors."""
     roles = {stream.role for stream in streams}
+    if any(channel.unit == "picture" for stream in streams for channel in stream.channels):
+        return WRITING_MODE
     if "outline" in roles:
         return "silhouette"
     if any(role.endswith("hand") for role in roles):
@@ -39,10 +45,10 @@ def tracked_in(streams: Sequence[Stream]) -> str:
     return "body"
 
 
-def _of_video(file: Path, track: str) -> Take:
+def take_of_video(file: Path, track: str, job: Job | None = None) -> Take:
+    from studio.tracking import videos
     from studio.tracking.tracker import Mode
-    from studio.tracking.videos import take_of_video
 
     if track not in get_args(Mode):
         raise StudioError(f'"{track}" can\'t be tracked. Choose from: {", ".join(get_args(Mode))}.')
-    return take_of_video(file, cast(Mode, track))
+    return videos.take_of_video(file, cast(Mode, track), job)

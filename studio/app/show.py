@@ -13,13 +13,14 @@ from gesture_db.errors import StudioError
 from studio.app.machine import DEFAULT_SENSOR, SensorChoice, Setup, read_setup
 from studio.app.project import Project
 from studio.app.show_log import ShowLog
-from studio.app.staging import pose_model, stage
+from studio.app.staging import pose_model, scribe_for, stage, writing_of
 from studio.sdk.jobs import Job
 from studio.sdk.models import Detection, Release
 from studio.sensors.runner import Delivery
 from studio.stage.engine import Engine, Report
 from studio.stage.events import Asked, Problem, Sent
 from studio.stage.promptness import favour_cues
+from studio.vision.writing.scribe import Written
 
 OPEN_WAIT_S = 30.0
 LOOK_EVERY_S = 0.1
@@ -46,18 +47,22 @@ class Show:
         """Unless they are given, sensors and destinations are those that the window last used here."""
         project = Project.open(path, recover=False)
         library, setup = project.library, _setup_at(read_setup(project.library.manifest.id), venue)
+        writing = writing_of(library)
         needs_model = library.gestures or not (
-            library.manifest.cues or library.manifest.controls or library.manifest.examples
+            writing or library.manifest.cues or library.manifest.controls or library.manifest.examples
         )
         model = project.model(job) if needs_model else None
         chosen = (
-            [SensorChoice(url=url) for url in sensors] or setup.windowless_sensors or [SensorChoice(url=DEFAULT_SENSOR)]
+            [SensorChoice(url=url) for url in sensors]
+            or setup.windowless_sensors
+            or [SensorChoice(url=DEFAULT_SENSOR)]
         )
         show = cls(ShowLog(library.manifest.id, "run"))
         with show.engine as engine, keep.running(on_fail="pass"):
             stage(engine, library)
             engine.set_model(model)
             engine.set_poses(pose_model(library))
+            engine.set_scribe(scribe_for(writing))
             engine.set_destinations(destinations or setup.destinations)
             engine.arm(True)
             if resume and show.log.interrupted:
@@ -69,7 +74,7 @@ class Show:
             yield show
         show.log.close()  # Not after an error, so that the next try resumes.
 
-    def follow(self, stopping: Callable[[], bool]) -> Iterator[Detection | Release | Problem]:
+    def follow(self, stopping: Callable[[], bool]) -> Iterator[Detection | Release | Written | Problem]:
         """Until `stopping`, or until every sensor has played to its end."""
         shown: set[str] = set()
         while not stopping():
@@ -84,7 +89,7 @@ class Show:
                 if finished:
                     return
                 continue
-            if isinstance(event, Detection | Release | Problem):
+            if isinstance(event, Detection | Release | Written | Problem):
                 yield event
             elif isinstance(event, Asked):
                 yield Problem(

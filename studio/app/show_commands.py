@@ -37,6 +37,11 @@ def edit(library: Library, record: Record, changes: Callable[[Any], dict[str, An
         library.save(changed)
 
 
+@command("Change how writing is read")
+def change_writing(library: Library, **fields: object) -> None:
+    library.save(library.settings.changed(writing=library.settings.writing.changed(**fields)))
+
+
 @command("Accent")
 def set_accent(library: Library, gesture: str, share: float | None) -> None:
     library.save(gesture_record(library, gesture).changed(accent=share))

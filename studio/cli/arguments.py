@@ -20,5 +20,9 @@ Sensors = Annotated[
     typer.Option(metavar="URL", help="Such as osc://127.0.0.1:6448 or replay:FILE. Repeatable."),
 ]
 Track = Annotated[
-    str | None, typer.Option(metavar="WHAT", help='In a video: body, hands, "body and hands" or silhouette.')
+    str | None,
+    typer.Option(
+        metavar="WHAT",
+        help='In a video: body, hands, "body and hands", silhouette, fingertip, palm or "hand box".',
+    ),
 ]

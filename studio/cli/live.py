@@ -40,6 +40,7 @@ def run(
     from studio.app.show import Show
     from studio.sdk.models import Detection, Release
     from studio.sdk.plugin import without_secrets
+    from studio.stage.events import Problem
 
     with ExitStack() as stack:
         with progress("Loading the model") as job:
@@ -60,8 +61,10 @@ def run(
                     say(f"{event.label} {event.similarity:.2f}")
                 elif isinstance(event, Release):
                     say(f"{event.label} released")
-                else:
+                elif isinstance(event, Problem):
                     tell(f"Warning: {event.text}")
+                elif event.finished and event.word.text:
+                    say(f"wrote {event.word.text} {event.word.similarity:.2f}")
 
 
 def rehearse(

@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from gesture_db.errors import StudioError, StudioWarning
-from studio.cli import compare, live, recognition, sensors, takes, window
+from studio.cli import compare, live, recognition, sensors, takes, window, writing
 from studio.cli.output import tell
 
 
@@ -47,6 +47,7 @@ app.command()(takes.info)
 app.command()(recognition.train)
 app.command()(recognition.classify)
 app.command()(recognition.spot)
+app.command()(writing.read)
 app.command()(compare.compare)
 app.command()(live.run)
 app.command()(live.rehearse)

@@ -15,9 +15,9 @@ from studio.learning.arrays import Singles
 from studio.learning.matcher import Matcher, Material, Tracker, core
 from studio.learning.model import BuiltIn
 from studio.learning.optional import require
-from studio.learning.runtime import session_for
 from studio.learning.space import Points, Space
 from studio.sdk.jobs import Job
+from studio.sdk.runtime import session_for
 
 USUAL_STEPS = 18  # In a gesture. Frames are averaged into steps, since long sequences train slowly.
 LONGEST_STRIDE = 8
@@ -37,7 +37,7 @@ class Recurrent(Matcher):
 
     @classmethod
     def learnt(cls, material: Material, job: Job) -> tuple[Self, Floats]:
-        require("rnn", "torch", "onnx", "onnxruntime")
+        require("rnn", "torch", "onnx")
         job.report(0, "Loading torch")
         from studio.learning.rnn_training import trained_graph
 

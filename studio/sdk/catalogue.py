@@ -60,6 +60,7 @@ class PluginInfo:
     set_up_first: bool = False
     guide: tuple[str, ...] = ()
     messages: tuple[MessageInfo, ...] = ()  # An output's.
+    gives_movement: bool = True  # A sensor's.
 
     @property
     def available(self) -> bool:
@@ -88,6 +89,7 @@ def _describe(kind: PluginKind, name: str) -> PluginInfo:
             tuple(plugin.lacks()),
             actions=plugin.actions,
             guide=plugin.guide,
+            gives_movement=getattr(plugin, "gives_movement", False),
             messages=tuple(MessageInfo(own, _fields_of(kind), kind.levels) for own, kind in messages.items()),
             set_up_first=plugin.set_up_first or any(field.default is None for field in fields),
         )

@@ -32,6 +32,7 @@ class Cue:
     number: int = 0  # The gesture's, from 1.
     message: Any = None  # One of the output's messages. None for a gesture that has no cue of its own.
     value: float | None = None  # Of a continuous control.
+    written: bool = False  # The label is text that was written in the air.
 
     def fill(self, text: str, escape: Callable[[str], str] = str) -> str:
         """Puts in {gesture}, {similarity} and {value}, in one pass, so that a name stays text."""

@@ -108,6 +108,7 @@ class Sensor(Plugin, ABC):
     """A source of movement. The host gives it a process, and runs it again if it raises, crashes or hangs."""
 
     in_engine: ClassVar[bool] = False  # For built-ins with no driver, which need only a thread.
+    gives_movement: ClassVar[bool] = True
 
     @abstractmethod
     def run(self, host: SensorHost) -> Iterator[Reading]:

@@ -75,7 +75,7 @@ def unpacked(message: bytes) -> tuple[bytes, float, bytes, bytes]:
 
 @contextmanager
 def host_socket(code: str) -> Iterator[zmq.Socket[bytes]]:
-    """Closing a socket frees its port only later, so it has a context of its own, whose end waits for that."""
+    """Closing a socket frees its port only later. Ending a context of its own waits for that."""
     with zmq.Context() as context, _socket(context, zmq.ROUTER) as socket:
         socket.curve_server, socket.curve_secretkey = True, _host_key(code)
         yield socket

@@ -151,7 +151,10 @@ class SensorRunner(SensorHost):
         else:
             health = Health.STARTING
         streams = tuple(self._place(stream) for stream in list(self._declared.values()))
-        return SensorStatus(self.id, self.url, self.plugin, health, streams, rate_hz, problem)
+        moves = getattr(self.sensor, "gives_movement", True)
+        return SensorStatus(
+            self.id, self.url, self.plugin, health, streams, rate_hz, problem, gives_movement=moves
+        )
 
     @property
     def expected(self) -> tuple[Stream, ...]:

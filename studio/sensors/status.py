@@ -26,8 +26,9 @@ class SensorStatus:
     rate_hz: float = 0.0  # Of its fastest stream.
     problem: str = ""  # With its remedy.
     usable: bool = True  # False: the model needs channels that no sensor is giving.
+    gives_movement: bool = True
 
     @property
     def is_awaited(self) -> bool:
-        """It should be giving movement that can be used, and is not. Remote control gives none."""
-        return self.plugin != "control" and not (self.health is Health.LIVE and self.usable)
+        """It should be giving movement that can be used, and is not."""
+        return self.gives_movement and not (self.health is Health.LIVE and self.usable)

@@ -1,4 +1,4 @@
-"""Which cues a gesture, hit, zone or GO fires, and where the show has got to."""
+"""Which cues a gesture, hit, zone, word or GO fires, and where the show has got to."""
 
 from __future__ import annotations
 
@@ -21,9 +21,11 @@ RESUMING_S = 3.0
 class Director:
     """While it is disarmed or on hold, movement neither sends anything nor moves the show on."""
 
-    def __init__(self, route: Route, note: Callable[[Position], object]) -> None:
+    def __init__(
+        self, route: Route, note: Callable[[Position], object], give_way: Callable[[], object] = bool
+    ) -> None:
         """`note` is told of each new position before its cues leave, so that a crash can't repeat them."""
-        self._route, self._note = route, note
+        self._route, self._note, self._give_way = route, note, give_way
         self.script, self.position, self.armed = Script(), Position(), False
         self._fired_s: dict[str, float] = {}
         self._on: dict[str, list[tuple[Cue, CueRecord | None]]] = {}  # By what is being held.
@@ -68,19 +70,22 @@ class Director:
         if source in self._resumed or not self.is_listening:
             self._resumed.discard(source)
             return
-        own, waiting = self._cues_of(source), self.next_cue
-        due: list[CueRecord | None] = [
-            cue
-            for cue in own
-            if self.applies(cue)
-            and (cue is waiting if cue.listed else cue.id not in self.position.spent)
-            and now_s >= self._fired_s.get(cue.id, -inf) + cue.cooldown_s
-        ]
+        due = self._due(own := self._cues_of(source), now_s)
         if not own and self.applies(Sending(name="?", gesture=self.script.gestures.get(source))):
             due = [None]
         label = next((cue.name for cue in own if cue.id == source), source)
         cue = Cue(label, similarity, held=held, number=self.script.numbers.get(source, 0))
         self._fire([(cue, record) for record in due], now_s, source if held else "")
+
+    def write(self, text: str, now_s: float, similarity: float = 1.0) -> None:
+        """A written word fires its own cues, or else those for any word, or else is announced."""
+        if self.is_listening:
+            words = [cue for cue in self.script.cues if cue.trigger == "word"]
+            own = [cue for cue in words if cue.word.casefold() == text.casefold()] or [
+                c for c in words if not c.word
+            ]
+            cue = Cue(text, similarity, written=True)
+            self._fire([(cue, record) for record in (self._due(own, now_s) if own else [None])], now_s, "")
 
     def end(self, source: str) -> None:
         if (fired := self._on.pop(source, None)) is not None:
@@ -140,6 +145,16 @@ class Director:
             c for c in self.script.cues if c.id == source or (c.trigger == "gesture" and c.gesture == gesture)
         ]
 
+    def _due(self, cues: list[CueRecord], now_s: float) -> list[CueRecord | None]:
+        waiting = self.next_cue
+        return [
+            cue
+            for cue in cues
+            if self.applies(cue)
+            and (cue is waiting if cue.listed else cue.id not in self.position.spent)
+            and now_s >= self._fired_s.get(cue.id, -inf) + cue.cooldown_s
+        ]
+
     def _fire(self, due: list[tuple[Cue, CueRecord | None]], now_s: float, held_by: str) -> None:
         if not due:
             return
@@ -152,6 +167,7 @@ class Director:
             for action in record.actions if record else (None,):
                 if action is None or action.when == "start":
                     self._route(cue, action)
+        self._give_way()
 
     def _spend(self, cues: list[CueRecord]) -> None:
         spent = dict.fromkeys([*self.position.spent, *(cue.id for cue in cues if cue.listed or cue.once)])

@@ -31,8 +31,10 @@ from studio.stage.remote_control import Allowance, command_in
 from studio.stage.script import Script
 from studio.stage.sensing import Sensing
 from studio.stage.wekinator import ENGINE_ONLY, FrameOutputs
+from studio.stage.writing import Dictation
+from studio.vision.writing.scribe import Scribe, Written
 
-Report = Delivery | Detection | Release | Sent | Replied | Problem | Position | Asked
+Report = Delivery | Detection | Release | Sent | Replied | Problem | Position | Asked | Written
 
 
 class Engine:
@@ -53,7 +55,8 @@ class Engine:
         self.clock = clock or Clock()
         self.sensors: tuple[SensorRunner, ...] = ()  # Replaced and never changed, so any thread may read it.
         self._patchbay = Patchbay(self.clock, report, threads=threads)
-        self._director = Director(self._patchbay.route, report)
+        self._director = Director(self._patchbay.route, report, self._patchbay.give_way)
+        self._dictation = Dictation(self._director, report)
         self._sensing = Sensing(self._director, self._patchbay.route_value)
         self._frame_outputs, self._allowance = FrameOutputs(), Allowance()
         self._report, self._threads = report, threads
@@ -133,6 +136,10 @@ class Engine:
     def set_poses(self, poses: PoseModel | None) -> None:
         self._frame_outputs.poses = poses
 
+    def set_scribe(self, scribe: Scribe | None) -> None:
+        with self._lock:
+            self._dictation.scribe = scribe
+
     def resume(self, position: Position) -> None:
         with self._lock:
             self._director.resume(position, self.clock.now_s())
@@ -161,6 +168,8 @@ class Engine:
             "scene": lambda: director.switch(word),
             "restart": director.restart,
             "panic": self._panic,
+            "erase": self._dictation.erase,
+            "write": lambda: self._send_text(word),
         }
         with self._lock:
             if asked.command in commands:
@@ -205,6 +214,7 @@ class Engine:
         with self._lock:
             self._director.tend(self.clock.now_s())
             self._sensing.tend(self.clock.now_s())
+            self._dictation.tend(self.clock.now_s())
             if self._held and self._silent:
                 self._listen_afresh()
 
@@ -243,6 +253,12 @@ class Engine:
         self._director.arm(False)
         for destination in self.destinations:
             destination.panic()
+
+    def _send_text(self, text: str) -> None:
+        if not self._director.is_listening:
+            raise StudioError("Cues are off or on hold, so nothing was sent. Turn them on first.")
+        if text:
+            self._director.write(text, self.clock.now_s())
 
     def _end_all(self) -> None:
         with self._lock:
@@ -285,7 +301,6 @@ class Engine:
     def _fire(self, event: Detection | Release) -> None:
         if isinstance(event, Detection):
             self._director.start(event.label, event.fired_at, event.similarity, held=event.held)
-            self._patchbay.give_way()
             for runner in self.sensors:
                 runner.request(Request("cue", event.label))
             if event.held:
@@ -302,6 +317,7 @@ class Engine:
         wanted = self._director.is_listening and self._patchbay.wants_outputs
         if wanted and (outputs := self._frame_outputs.of(chunk, self._director.script.numbers, self.meters)):
             self._patchbay.route_outputs(outputs)
+        self._dictation.feed(chunk)
 
     def _release_all(self) -> None:
         for label in list(self._held):

@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, Literal
 from zipfile import ZipFile
 
 from platformdirs import user_cache_path
@@ -32,6 +33,33 @@ _BUNDLES = {
         "pose_landmarks_detector.tflite": "pose_landmark/pose_landmark_full.tflite",
     },
 }
+
+
+class Landmarker:
+    """Follows hands or poses from frame to frame."""
+
+    def __init__(self, kind: Literal["Hand", "Pose"], **options: float) -> None:
+        from mediapipe.tasks.python import BaseOptions, vision
+
+        file, self._last_ms = models_folder() / (HAND if kind == "Hand" else POSE), -1
+        try:
+            chosen = getattr(vision, f"{kind}LandmarkerOptions")(
+                BaseOptions(model_asset_buffer=file.read_bytes()), vision.RunningMode.VIDEO, **options
+            )
+            self._task = getattr(vision, f"{kind}Landmarker").create_from_options(chosen)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise StudioError(
+                f"The model {file} is missing or damaged. Delete it, and it is fetched again."
+            ) from error
+
+    def find(self, frame: Any, now_s: float) -> Any:
+        import mediapipe
+
+        self._last_ms = max(self._last_ms + 1, round(1000 * now_s))
+        return self._task.detect_for_video(mediapipe.Image(mediapipe.ImageFormat.SRGB, frame), self._last_ms)
+
+    def close(self) -> None:
+        self._task.close()
 
 
 def models_folder() -> Path:

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
 from gesture_db.channels import Channel, channels_named
-from gesture_db.errors import StudioError
 from gesture_db.takes import Floats
 from studio.sdk.plugin import lacking
 from studio.tracking import models
 from studio.tracking.following import Follower
 from studio.tracking.joints import BODY, SIDES, Steadier, hand_channels, hand_joints, position_channels
 from studio.tracking.landmarks import BODY_MIXES, HAND_MIXES, Found, Pixels
+from studio.tracking.pen import CHANNELS as PEN_CHANNELS
+from studio.tracking.pen import Pen, PenMode
 
-Mode = Literal["body", "hands", "body and hands", "silhouette"]
+Mode = Literal["body", "hands", "body and hands", "silhouette", PenMode]
+WITHOUT_MEDIAPIPE = ("silhouette", "hand box")
 MOST_PEOPLE = 4
 SCALE_SMOOTHING_S = 0.3
 AFRESH_S = 0.5
@@ -54,12 +56,14 @@ class _Placer:
 
 
 class Tracker:
-    """`models.fetch_models` must have been called, except for a silhouette."""
+    """`models.fetch_models` must have been called, except for the modes `WITHOUT_MEDIAPIPE`."""
 
     def __init__(self, mode: Mode) -> None:
         self.mode = mode
         self.channels: dict[str, Sequence[Channel]] = {}
-        self._pose = self._hands = None
+        self._pose = self._hands = self._pen = None
+        if mode in get_args(PenMode):
+            self.channels["pen"], self._pen = PEN_CHANNELS, Pen(cast(PenMode, mode))
         if mode == "silhouette":
             from studio.tracking.silhouette import OUTLINE
 
@@ -68,19 +72,20 @@ class Tracker:
             )
         if "body" in mode:
             self.channels["body"] = position_channels(BODY, "m")
-            self._pose = _landmarker("Pose", models.POSE, num_poses=MOST_PEOPLE)
+            self._pose = models.Landmarker("Pose", num_poses=MOST_PEOPLE)
         if "hands" in mode:
             self.channels |= {f"{side} hand": hand_channels(side) for side in SIDES}
-            self._hands = _landmarker("Hand", models.HAND, num_hands=4)
+            self._hands = models.Landmarker("Hand", num_hands=4)
         self._followers = {
             role: Follower(HAND_PATIENCE_S) if "hand" in role else Follower() for role in self.channels
         }
         self._placers = {role: _Placer() for role in self.channels}
-        self._last_ms = -1
 
     def close(self) -> None:
         for landmarker in filter(None, (self._pose, self._hands)):
             landmarker.close()
+        if self._pen:
+            self._pen.close()
 
     def click(self, at: Sequence[float]) -> None:
         for follower in self._followers.values():
@@ -90,6 +95,9 @@ class Tracker:
         """`frame` is RGB, and not mirrored."""
         if self.mode == "silhouette":
             return self._outline(frame, now_s)
+        if self._pen:
+            at = self._pen.place(frame, now_s)
+            return Tracked() if at is None else Tracked({"pen": -at / len(frame)}, {"pen": (at[0], at[1])})
         poses, hands = self.detect(frame, now_s)
         tracked, body = Tracked(), None
         if poses:
@@ -113,11 +121,7 @@ class Tracker:
 
     def detect(self, frame: Pixels, now_s: float) -> tuple[Any, Any]:
         """MediaPipe's own results for poses and hands."""
-        import mediapipe
-
-        image = mediapipe.Image(mediapipe.ImageFormat.SRGB, frame)
-        self._last_ms = at_ms = max(self._last_ms + 1, round(1000 * now_s))
-        poses, hands = (own and own.detect_for_video(image, at_ms) for own in (self._pose, self._hands))
+        poses, hands = (own and own.find(frame, now_s) for own in (self._pose, self._hands))
         return poses, hands
 
     def _own_hands(self, result: Any, body: Found | None, frame: Pixels, now_s: float) -> dict[str, Found]:
@@ -150,18 +154,3 @@ class Tracker:
             return Tracked()
         points = dict(zip(OUTLINE, map(tuple, found[chosen].tolist()), strict=True))
         return Tracked({"outline": (found[chosen] * (-1, -1) / len(frame)).ravel()}, points)
-
-
-def _landmarker(kind: str, model: str, **count: int) -> Any:
-    from mediapipe.tasks.python import BaseOptions, vision
-
-    file = models.models_folder() / model
-    try:
-        options = getattr(vision, f"{kind}LandmarkerOptions")(
-            BaseOptions(model_asset_buffer=file.read_bytes()), vision.RunningMode.VIDEO, **count
-        )
-        return getattr(vision, f"{kind}Landmarker").create_from_options(options)
-    except (OSError, RuntimeError, ValueError) as error:
-        raise StudioError(
-            f"The model {file} is missing or damaged. Delete it, and it is fetched again."
-        ) from error

@@ -13,12 +13,17 @@ import numpy as np
 from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
 from gesture_db.takes import Chunk, Floats, Take
+from studio.sdk.jobs import Job
 from studio.tracking.landmarks import Pixels
 from studio.tracking.models import fetch_models
-from studio.tracking.tracker import Mode, Tracker, lacks
+from studio.tracking.tracker import WITHOUT_MEDIAPIPE, Mode, Tracker, lacks
 
 LARGEST_SIDE = 960  # The models look at far less.
 LEAST_SHARE = 0.25  # Of the best-seen part's frames. A hand that is seen less is not part of the take.
+
+
+class NothingSeenError(StudioError):
+    pass
 
 
 def as_rgb(frame: Any) -> Pixels:
@@ -29,7 +34,7 @@ def as_rgb(frame: Any) -> Pixels:
     return np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB), np.uint8)
 
 
-def video_frames(file: Path) -> Iterator[tuple[float, Pixels]]:
+def video_frames(file: Path, job: Job | None = None) -> Iterator[tuple[float, Pixels]]:
     import cv2
 
     if not file.is_file():
@@ -39,6 +44,10 @@ def video_frames(file: Path) -> Iterator[tuple[float, Pixels]]:
     try:
         while (read := video.read())[0]:
             count += 1
+            if job:
+                job.report(
+                    min(1, count / max(video.get(cv2.CAP_PROP_FRAME_COUNT), 1)), f"Tracking {file.name}"
+                )
             yield video.get(cv2.CAP_PROP_POS_MSEC) / 1000, as_rgb(read[1])
     finally:
         video.release()
@@ -46,19 +55,19 @@ def video_frames(file: Path) -> Iterator[tuple[float, Pixels]]:
         raise StudioError(f"{file} is cut off, or is not a video. Copy it again, or save it as MP4.")
 
 
-def take_of_video(file: Path, mode: Mode) -> Take:
+def take_of_video(file: Path, mode: Mode, job: Job | None = None) -> Take:
     """Labelled with the file's name."""
     for remedy in lacks():
         raise StudioError(f"{file} is a video. {remedy}")
-    if mode != "silhouette":
+    if mode not in WITHOUT_MEDIAPIPE:
         fetch_models()
     seen: dict[str, list[tuple[float, Floats]]] = {}
     with _without_native_logs(), closing(Tracker(mode)) as tracker:
-        for time_s, frame in video_frames(file):
+        for time_s, frame in video_frames(file, job):
             for role, row in tracker.track(frame, time_s).rows.items():
                 seen.setdefault(role, []).append((time_s, row))
     if not seen:
-        raise StudioError(
+        raise NothingSeenError(
             f"No {mode.replace(' and ', ' or ')} could be seen in {file}. "
             "Film in more light, or follow something else with --track."
         )

@@ -20,6 +20,7 @@ from studio.ui.pages.perform import PerformPage
 from studio.ui.pages.sensors import SensorsPage
 from studio.ui.pages.show import ShowPage
 from studio.ui.pages.teach import TeachPage
+from studio.ui.pages.write import WritePage
 from studio.ui.sounds import Sounds
 from studio.ui.widgets.controls import column, row
 from studio.ui.widgets.gesture_list import GestureList
@@ -28,7 +29,11 @@ from studio.ui.widgets.notice_bar import NoticeBar
 from studio.ui.widgets.take_strip import TakeStrip
 
 _BUILDERS: dict[str, Callable[[Context], QWidget]] = dict(
-    zip(PAGES, (TeachPage, EditPage, LearnPage, PerformPage, CuesPage, ShowPage, SensorsPage), strict=True)
+    zip(
+        PAGES,
+        (TeachPage, EditPage, LearnPage, PerformPage, WritePage, CuesPage, ShowPage, SensorsPage),
+        strict=True,
+    )
 )
 PAGES_WITH_TAKES = ("Teach", "Edit", "Learn")
 

@@ -69,6 +69,8 @@ class Forms:
         form.choose("trigger", "Fired by", cue.trigger, get_args(Trigger))
         if cue.trigger == "gesture":
             self._gesture(form, cue.gesture)
+        elif cue.trigger == "word":
+            form.add("word", "Word", cue.word, "Written in the air. Empty: any word, which is then {gesture}")
         elif cue.trigger != "GO only":
             self._joint(form, cue.joint)
         if cue.trigger == "hit":

@@ -17,6 +17,7 @@ from studio.sdk.catalogue import MessageInfo
 from studio.sdk.discovery import is_built_in, load_plugin
 from studio.sdk.plugin import plugin_name
 from studio.stage.script import Script
+from studio.vision.writing.vocabulary import spelling
 
 Item = CueRecord | ControlRecord | SceneRecord
 ZONE_SIZE = 0.4  # Of the figure's.
@@ -57,7 +58,8 @@ class CueSheet:
         if isinstance(item, ControlRecord):
             return f"Control: {item.source} → {to}"
         number = f"{self.script.cue_list.index(item) + 1}. " if item.listed else ""
-        return f"{number}{gesture if item.trigger == 'gesture' else item.trigger} → {to}"
+        causes = {"gesture": gesture, "word": f"“{item.word}”" if item.word else "any word"}
+        return f"{number}{causes.get(item.trigger, item.trigger)} → {to}"
 
     def form(self) -> Form:
         streams = list(dict.fromkeys([*self._live.streams, *self._desk.library.streams]))
@@ -124,8 +126,12 @@ class CueSheet:
         value = self.form().meaning(name, text)
         if isinstance(self.item, SceneRecord) and name != "name":
             self._edit(lambda scene: {"silent": sorted({*scene.silent, name} - ({name} if value else set()))})
-        elif (name, value) in (("trigger", "hit"), ("trigger", "zone"), ("trigger", "GO only")):
+        elif name == "trigger" and value != "gesture":
             self._edit(lambda _: {name: value, "gesture": None})
+            if value == "word" and not self._desk.settings.writing.live:
+                self._desk.do(show_commands.change_writing(live=True))
+        elif name == "word":
+            self._edit(lambda _: {name: value.strip() if value.strip() and spelling(value) else ""})
         else:
             uses_gesture = name != "source" or value in ("progress", "similarity")
             self._edit(lambda _: {name: value} | ({} if uses_gesture else {"gesture": None}))

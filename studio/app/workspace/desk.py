@@ -37,6 +37,7 @@ class Topic(Flag):
     NOTICE = auto()
     CUES = auto()
     SHOW = auto()
+    WRITING = auto()
 
 
 EVERYTHING = ~Topic.NOTHING

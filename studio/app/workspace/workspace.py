@@ -29,6 +29,7 @@ from studio.app.workspace.recognitions import Recognitions
 from studio.app.workspace.remote import Remote
 from studio.app.workspace.running import Running
 from studio.app.workspace.sketches import Sketches
+from studio.app.workspace.slate import Slate
 from studio.app.workspace.tasks import Lane
 from studio.app.workspace.video import Filmer
 from studio.sdk.models import Detection
@@ -58,6 +59,7 @@ class Workspace:
             Poses(desk, self.live),
         )
         self.checkup = Checkup(desk, self.live, self.sheet)
+        self.slate = Slate(desk, self.live)
         self._remote = Remote(self)
         self._prepared = False
         self.play = Play() if demo else None
@@ -83,7 +85,14 @@ class Workspace:
                 self.desk.tasks.run(lane, analysis.prepare)
         self.desk.tasks.deliver()
         for event in self.live.engine.poll():
-            for listener in (self.live, self.recognitions, self.capture, self.running, self.checkup):
+            for listener in (
+                self.live,
+                self.recognitions,
+                self.capture,
+                self.running,
+                self.checkup,
+                self.slate,
+            ):
                 listener.handle(event)
             if isinstance(event, Picture) and self.preferences.keep_video:
                 self.filmer.add(event)

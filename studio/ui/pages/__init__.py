@@ -1,3 +1,3 @@
-"""One file for each page of the window. `studio.ui.shell.PAGES` lists them."""
+"""One file for each page of the window."""
 
-PAGES = ("Teach", "Edit", "Learn", "Perform", "Cues", "Show", "Sensors")
+PAGES = ("Teach", "Edit", "Learn", "Perform", "Write", "Cues", "Show", "Sensors")

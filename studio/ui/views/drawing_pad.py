@@ -18,13 +18,14 @@ FADE_S = 1.5
 
 
 class DrawingPad(QWidget):
-    def __init__(self, move: Callable[[float, float], object]) -> None:
-        """`move` is told how far right and up each step of a stroke goes."""
+    def __init__(self, move: Callable[[float, float], object], *, joined: bool = False) -> None:
+        """`move` is told how far right and up each step goes. If `joined`, a leap to a stroke is one."""
         super().__init__()
         self.hint = ""
         self._move = move
         self._stroke: list[tuple[float, float]] = []
-        self._drawn_s = 0.0
+        self._earlier: list[list[tuple[float, float]]] = []  # Strokes that fade with it.
+        self._joined, self._drawn_s = joined, 0.0
         self._pressed = False
         self._fading = QTimer(self)
         self._fading.timeout.connect(self._fade)
@@ -35,6 +36,9 @@ class DrawingPad(QWidget):
         self.setMinimumSize(160, 120)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._joined and self._stroke:
+            self._draw_to(event.position())
+            self._earlier.append(self._stroke[:-1])
         self._stroke, self._pressed = [xy(event.position())], True
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -55,7 +59,8 @@ class DrawingPad(QWidget):
         with smooth_painter(self) as painter:
             area = backdrop(painter, self)
             if self._stroke:
-                sketch(painter, np.array(self._stroke), faded(colours.accent, self._freshness()), 5)
+                for stroke in (*self._earlier, self._stroke):
+                    sketch(painter, np.array(stroke), faded(colours.accent, self._freshness()), 5)
             else:
                 write(painter, area, self.hint, colours.muted, scale=1.2)
 
@@ -76,6 +81,6 @@ class DrawingPad(QWidget):
 
     def _fade(self) -> None:
         if not self._freshness():
-            self._stroke = []
+            self._stroke, self._earlier = [], []
             self._fading.stop()
         self.update()

@@ -31,14 +31,15 @@ OFFERED_ACROSS = 3
 
 
 class LiveView(QStackedWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *, writing: bool = False) -> None:
         super().__init__()
         self._context, self._live = context, context.work.live
+        self._writing = writing
         self._offered: list[PluginInfo] | None = None
         self._offers = QGridLayout()
         self._question = label("Starting…", "title", centred=True)
         choice = column(None, self._question, row(None, self._offers, None, gap=10), None, gap=18)
-        self.movement, self.pad = MovementView("Live movement"), DrawingPad(self._live.draw)
+        self.movement, self.pad = MovementView("Live movement"), DrawingPad(self._live.draw, joined=writing)
         self.movement.picture_clicked.connect(self._live.follow)
         self.setMinimumSize(160, 120)
         self.addWidget(frame(choice, "card"))
@@ -57,6 +58,8 @@ class LiveView(QStackedWidget):
         )
         if self._context.work.capture.is_live:
             hint = "Hold the button and draw. Rest a moment between repetitions."
+        elif self._writing:
+            hint = "Write here"
         else:
             hint = (
                 "Draw a gesture here"
@@ -78,7 +81,7 @@ class LiveView(QStackedWidget):
                     tip=p.description,
                 )
                 for p in live.plugins
-                if p.name != "control"
+                if p.gives_movement
             ]
             refill(self._offers, [])
             for number, offer in enumerate(offers):

@@ -22,10 +22,13 @@ def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: froze
     )
     place.moveCenter(area.center())
     painter.drawImage(place, QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888))
-    if not (figure := figure_of_joints(tuple(picture.points))):
-        return place
-    scale, counting = place.width() / width, figure.counting(parts)
+    scale = place.width() / width
     points = [(place.left() + x * scale, place.top() + y * scale) for x, y in picture.points.values()]
+    if not (figure := figure_of_joints(tuple(picture.points))):
+        for at in points:
+            dot(painter, at, 8, colours.accent)
+        return place
+    counting = figure.counting(parts)
     for inner, outer in figure.bones:
         painter.setPen(pen(colours.accent, 4) if counting[outer] else pen(colours.muted, 1.5))
         painter.drawLine(QLineF(*points[inner], *points[outer]))

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from studio.learning.optional import require
-
 
 def session_for(graph: NDArray[np.uint8]) -> Any:
     """Raises ValueError if the graph is damaged."""
-    require("rnn", "onnxruntime")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read on import, before the call below could stop anything.
     import onnxruntime
 
@@ -25,3 +24,11 @@ def session_for(graph: NDArray[np.uint8]) -> Any:
         return onnxruntime.InferenceSession(graph.tobytes(), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Its errors share no base class.
         raise ValueError("the network is damaged") from error
+
+
+@cache
+def shipped(name: str) -> Any:
+    """One of the networks that come with the studio."""
+    return session_for(
+        np.frombuffer((files("studio_resources") / f"weights/{name}.onnx").read_bytes(), np.uint8)
+    )

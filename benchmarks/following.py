@@ -1,0 +1,120 @@
+"""Our hand detector beside MediaPipe, and keeping to the writer. Usage: python -m benchmarks.following"""
+
+import time
+from collections import defaultdict
+from contextlib import closing
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from benchmarks.writing import Strangers
+from studio.tracking.detector import hand_boxes, overlaps
+from studio.tracking.models import Landmarker, fetch_models
+from studio.tracking.pen import Pen
+from studio.tracking.videos import video_frames
+from studio.vision.detector.mosaics import photos_in
+from studio.vision.writing.reader import Reader
+from tests import films, recordings
+
+MODES = ("fingertip", "palm", "hand box")
+CLIPS = ("webcam-palm-room", "webcam-palm-wall")
+WORDS, SHAPES = ("hello", "2691", "bye"), "1d5"
+
+
+def mediapipe_boxes(frame):
+    with closing(Landmarker("Hand", num_hands=4, min_hand_detection_confidence=0.3)) as finder:
+        hands = [
+            np.array([(p.x, p.y) for p in own]) * frame.shape[1::-1]
+            for own in finder.find(frame, 0).hand_landmarks
+        ]
+    # Its points lie within the hand, which is about a fifth larger.
+    return np.reshape(
+        [(*(own.min(0) + own.max(0)) / 2, *(1.2 * np.ptp(own, axis=0))) for own in hands], (-1, 4)
+    )
+
+
+def detection():
+    photos = photos_in(recordings.path("hands-detect", "images.zip"), "val")
+    for name, find in (("ours", hand_boxes), ("MediaPipe", mediapipe_boxes)):
+        best, boxes = [], 0
+        for photo in photos:
+            boxes += len(found := find(photo.pixels))
+            best += [overlaps(box, found).max(initial=0) for box in photo.boxes]
+        hits = [own for own in best if own > 0.3]
+        print(
+            f"{name}: {len(hits) / len(best):.1%} found, IoU {np.mean(hits):.2f}, {boxes - len(hits)} false"
+        )
+
+
+def composed_films(others):
+    """Gives the word, and frames with the hand's centre and size."""
+    strangers, random = Strangers(), np.random.default_rng(others)
+    rooms = video_frames(recordings.path("video-clips", "whole-body-one-by-one.mp4"))
+    for word, shape, (_, room) in zip(WORDS, SHAPES, islice(rooms, 0, None, 60), strict=False):
+        take, _ = strangers.writes(word, random, side_by_side=False)
+        hand = films.cut_outs(shape)[random.integers(50)]
+        yield word, [(*own, 140) for own in films.filmed(take, room, hand, others, random)]
+
+
+def real_films(others):
+    """Where the hand is, is model-labelled: by MediaPipe, before any others are put in."""
+    random = np.random.default_rng(others)
+    for clip in CLIPS:
+        frames, crowd = [], None
+        with closing(Landmarker("Hand", num_hands=1)) as finder:
+            for time_s, frame in video_frames(recordings.path("video-clips", f"{clip}.mp4")):
+                for hand in finder.find(frame, time_s).hand_landmarks:
+                    points = np.array([(p.x, p.y) for p in hand]) * films.SIZE
+                    side = np.ptp(points, axis=0).max()
+                    crowd = crowd or films.Bystanders(others, side, random)
+                    front = cv2.fillConvexPoly(
+                        np.zeros(frame.shape[:2], np.uint8), cv2.convexHull(points.astype(np.int32)), 1
+                    )
+                    front = cv2.dilate(front, None, iterations=8)[..., None]
+                    frames.append(
+                        (
+                            time_s,
+                            np.where(front, frame, crowd.over(frame, time_s)),
+                            (points.min(0) + points.max(0)) / 2,
+                            side,
+                        )
+                    )
+        yield "", frames
+
+
+def following(make_films):
+    reader, shares, costs_s, read = Reader.of(), defaultdict(list), defaultdict(list), defaultdict(list)
+    for others in range(5):
+        made = list(make_films(others))
+        for mode in MODES:
+            followed, spent_s = [], 0.0
+            for word, frames in made:
+                rows = []
+                with closing(Pen(mode)) as pen:
+                    for time_s, frame, centre, side in frames:
+                        began_s, at = time.perf_counter(), pen.place(frame, time_s)
+                        spent_s += time.perf_counter() - began_s
+                        followed.append(
+                            at is not None
+                            and np.hypot(*(at - centre)) < side * (0.7 if mode == "fingertip" else 0.45)
+                        )
+                        rows += [] if at is None else [(time_s, *-at)]
+                if word:
+                    read[mode].append(
+                        len(rows) > 1
+                        and reader.read_path(np.array(rows)[:, 0], np.array(rows)[:, 1:]).text == word
+                    )
+            shares[mode].append(f"{np.mean(followed):.1%}")
+            costs_s[mode].append(spent_s / len(followed))
+    for mode in MODES:
+        rates = f"{1 / max(costs_s[mode]):.0f} to {1 / min(costs_s[mode]):.0f} frames a second"
+        words = f"; {sum(read[mode])} of {len(read[mode])} words read" * bool(read[mode])
+        print(f"{make_films.__name__}, {mode}: {' '.join(shares[mode])}; {rates}{words}", flush=True)
+
+
+if __name__ == "__main__":
+    fetch_models()
+    detection()
+    following(real_films)
+    following(composed_films)

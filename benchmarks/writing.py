@@ -1,0 +1,132 @@
+"""The built-in alphabet, on writers that it was not trained on. Usage: python -m benchmarks.writing"""
+
+import time
+from collections import Counter, defaultdict
+
+import numpy as np
+from spellchecker import SpellChecker
+from symspellpy.editdistance import Levenshtein
+
+from studio.vision.writing.characters import CHARACTERS
+from studio.vision.writing.nibs import written_path
+from studio.vision.writing.reader import Reader
+from studio.vision.writing.scribe import Scribe
+from tests import recordings
+from tests.compositions import composed
+
+STRINGS = 1000
+CUT_WITHIN_S = 0.15
+
+
+def every_third(name, first=0):
+    writers = sorted(recordings.subjects(name))[first::3]
+    return [take for take in recordings.takes(name) if take.subject in writers]
+
+
+class Strangers:
+    def __init__(self, first=0):
+        self.paths = defaultdict(lambda: defaultdict(list))
+        for take in every_third("air-pen-digilets", first):
+            self.paths[take.subject][take.label].append(written_path(take.tracks[0])[1])
+
+    def writes(self, text, random, writer=None, tries=range(5), **how):
+        own = self.paths[writer or random.choice(list(self.paths))]
+        return composed([own[character][random.choice(tries)] for character in text], random, **how)
+
+
+def texts(kind, count, random):
+    """The words are from film subtitles, and the reader's own list is from books."""
+    if kind == "words":
+        common = SpellChecker().word_frequency.dictionary.most_common(3000)
+        return random.choice(
+            [w for w, _ in common if w.isascii() and w.isalpha() and 2 <= len(w) <= 6], count
+        ).tolist()
+    among = list(CHARACTERS[:10] if kind == "numbers" else CHARACTERS)
+    return ["".join(random.choice(among, random.integers(2, 7))) for _ in range(count)]
+
+
+def strings(strangers, kind, count=STRINGS, reader=None, **how):
+    """The shares read exactly, of characters read, and cut correctly; and milliseconds a character."""
+    random, reader, results = np.random.default_rng(0), reader or Reader.of(), []
+    reader.alphabet.warm()
+    for number, text in enumerate(texts(kind, count, random)):
+        take, ends_s = strangers.writes(text, random, side_by_side=number % 2, **how)
+        began_s, reading = time.perf_counter(), reader.read(take)
+        spent_s, cuts_s = (
+            time.perf_counter() - began_s,
+            [p.end for word in reading.words for p in word.pieces],
+        )
+        is_cut = len(cuts_s) == len(ends_s) and np.allclose(cuts_s, ends_s, atol=CUT_WITHIN_S)
+        results.append(
+            (reading.text == text, Levenshtein().distance(reading.text, text, 99), is_cut, spent_s, len(text))
+        )
+    exact, errors, cut, spent_s, characters = np.sum(results, 0)
+    return np.array([exact / count, 1 - errors / characters, cut / count, 1000 * spent_s / characters])
+
+
+def corrected(strangers):
+    """Each writer corrects one go at the alphabet, and writes arbitrary strings with the other four."""
+    results, plain, random = [], Reader.of(), np.random.default_rng(0)
+    for writer in strangers.paths:
+        samples = []
+        for text in random.permutation(list(CHARACTERS)).reshape(-1, 4):
+            take, _ = strangers.writes(text, random, writer, [0], side_by_side=False)
+            samples += [
+                s
+                for word in plain.read(take).words
+                if len(word.pieces) == 4
+                for s in word.samples("".join(text))
+            ]
+        readers = (plain, Reader.of(samples=samples))
+        results.append(
+            [strings(strangers, "any", 40, own, writer=writer, tries=range(1, 5))[1] for own in readers]
+        )
+    return np.mean(results, 0)
+
+
+def share_read(reader, takes):
+    right = [reader.read(take).text.lower() == take.label.lower() for take in takes]
+    return f"{np.mean(right):.1%} of {len(takes)}"
+
+
+def stray_words(name):
+    """From movement that is not writing, with five words that cues wait for."""
+    take, reader = recordings.session(name)[0], Reader.of(words=["go", "stop", "next", "light", "12"])
+    scribe, track = Scribe(reader), take.tracks[0]
+    events = [event for at in range(len(track)) for event in scribe.feed(track[at : at + 1])]
+    words = [own.word.text for own in events if own.finished and own.word.similarity >= 0.5]
+    cues = sum(own in reader.vocabulary.own for own in words)
+    return f"{len(words)} words, {cues} of them cues, in {take.seconds / 60:.0f} minutes"
+
+
+def main():
+    strangers, digits = Strangers(), Reader.of("digits")
+    for kind, how in (
+        ("words", {}),
+        ("numbers", {}),
+        ("any", {}),
+        ("words", {"jitter": 0.015}),
+        ("words", {"speed": 7}),
+    ):
+        print(
+            kind,
+            how,
+            "exact {:.1%}, characters {:.1%}, cut {:.1%}, {:.1f} ms".format(*strings(strangers, kind, **how)),
+        )
+    print("any, before and after corrections: {:.1%}, {:.1%}".format(*corrected(strangers)))
+    print("Leap digits:", share_read(digits, recordings.takes("air-digits-leap")))
+    writers = Counter(
+        label for label, _ in {(t.label, t.subject) for t in recordings.takes("air-words-6dmg")}
+    )
+    words = [word for word, count in writers.items() if count == max(writers.values())]
+    takes = [take for take in every_third("air-words-6dmg") if take.label in words]
+    print(
+        f"Capitals without pauses, given the {len(words)}:", share_read(Reader.of("my words", words), takes)
+    )
+    print("The same, given nothing:", share_read(Reader.of(), takes))
+    for name in ("kinect-machete", "kinect-precog", "leap-sfinge"):
+        print(f"Not writing, {name}:", stray_words(name))
+
+
+if __name__ == "__main__":
+    main()

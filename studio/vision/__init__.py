@@ -1,0 +1,1 @@
+"""Air-writing, and the training of the networks that we ship."""

@@ -1,0 +1,1 @@
+"""The hand detector of Air-GR: its network and training. `studio.tracking.detector` runs it."""

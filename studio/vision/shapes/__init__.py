@@ -1,0 +1,1 @@
+"""Models that learn the shapes that one point draws."""

@@ -1,0 +1,1 @@
+"""The networks of air-writing, and what they are trained on."""

@@ -1,0 +1,1 @@
+"""Reading what is written in the air. None of it needs torch."""

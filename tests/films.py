@@ -1,0 +1,61 @@
+"""Films composed from real pictures: a hand that writes, and other people's hands behind it."""
+
+from functools import cache
+from zipfile import ZipFile
+
+import cv2
+import numpy as np
+
+from tests import recordings
+
+SIZE = np.array([640, 480])
+
+
+@cache
+def cut_outs(label):
+    """Real hands, each with a mask. They were photographed against black."""
+    with ZipFile(recordings.path("hands-asl-massey", "images.zip")) as files:
+        names = sorted(name for name in files.namelist() if name.startswith(f"{label}/") and name[-1] != "/")
+        hands = [
+            cv2.imdecode(np.frombuffer(files.read(name), np.uint8), cv2.IMREAD_COLOR_RGB) for name in names
+        ]
+    return [np.dstack([hand, 255 * cv2.erode((hand.max(2) > 30).astype(np.uint8), None)]) for hand in hands]
+
+
+def paste(frame, hand, centre, side):
+    small = cv2.resize(hand, (side, side), interpolation=cv2.INTER_AREA)
+    corner = np.round(centre - side / 2).astype(int)
+    (left, top), (right, bottom) = (np.clip(corner + own, 0, frame.shape[1::-1]) for own in (0, side))
+    if left < right and top < bottom:
+        small = small[top - corner[1] : bottom - corner[1], left - corner[0] : right - corner[0]]
+        cover = small[..., 3:] / 255
+        frame[top:bottom, left:right] = cover * small[..., :3] + (1 - cover) * frame[top:bottom, left:right]
+
+
+class Bystanders:
+    """Their hands are 40 to 70% of the size of the writer's, and go to and fro across the whole picture."""
+
+    def __init__(self, count, writer_side, random):
+        self._hands = [cut_outs(random.choice(list("5abdlvy")))[random.integers(50)] for _ in range(count)]
+        self._sides = (writer_side * random.uniform(0.4, 0.7, count)).astype(int).tolist()
+        self._paces, self._phases = random.uniform(0.4, 1.4, (count, 2)), random.uniform(0, 7, (count, 2))
+
+    def over(self, frame, time_s):
+        frame, places = (
+            frame.copy(),
+            SIZE * (0.5 + (0.45, 0.35) * np.sin(self._paces * time_s + self._phases)),
+        )
+        for hand, place, side in zip(self._hands, places, self._sides, strict=True):
+            paste(frame, hand, place, side)
+        return frame
+
+
+def filmed(take, room, hand, others, random, side=140):
+    """Each frame's time and pixels, and where the hand's centre is. The camera faces the writer."""
+    (track,) = take.tracks
+    low, high = track.values.min(0), track.values.max(0)
+    places = SIZE / 2 - (track.values - (low + high) / 2) * min(180, 440 / (high - low)[0])
+    room, crowd = cv2.resize(room, SIZE.tolist()), Bystanders(others, side, random)
+    for time_s, place in zip(track.times_s.tolist(), places, strict=True):
+        paste(frame := crowd.over(room, time_s), hand, place, side)
+        yield time_s, frame, place
