@@ -90,16 +90,13 @@ def following(make_films):
         for mode in MODES:
             followed, spent_s = [], 0.0
             for word, frames in made:
-                rows = []
-                with closing(Pen(mode)) as pen:
-                    for time_s, frame, centre, side in frames:
-                        began_s, at = time.perf_counter(), pen.place(frame, time_s)
-                        spent_s += time.perf_counter() - began_s
-                        followed.append(
-                            at is not None
-                            and np.hypot(*(at - centre)) < side * (0.7 if mode == "fingertip" else 0.45)
-                        )
-                        rows += [] if at is None else [(time_s, *-at)]
+                rows, pen = [], Pen(mode)
+                for time_s, frame, centre, side in frames:
+                    began_s, at = time.perf_counter(), pen.place(frame, time_s)
+                    spent_s += time.perf_counter() - began_s
+                    reach = side * (0.7 if mode == "fingertip" else 0.45)
+                    followed.append(at is not None and np.hypot(*(at - centre)) < reach)
+                    rows += [] if at is None else [(time_s, *-at)]
                 if word:
                     read[mode].append(
                         len(rows) > 1

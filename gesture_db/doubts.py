@@ -18,8 +18,10 @@ SPARSE_S = 2.0  # Between rows: no sensor of movement is this slow.
 
 def doubts_about(takes: Sequence[Take]) -> list[str]:
     """One warning for each kind of doubt, naming the first few takes that it concerns."""
+    loose = [take.name for take in takes if take.picture and not take.label]
+    spellings, takes = _spellings(takes), [take for take in takes if not take.picture]
     gestures = [take for take in takes if take.label != BACKGROUND]
-    sensors = max(len(take.tracks) for take in takes)
+    sensors = max((len(take.tracks) for take in takes), default=0)
     doubts = {
         "Very short: {}. A gesture this brief is hard to recognise; check that it is complete.": [
             take for take in gestures if all(map(_short, take.tracks))
@@ -35,7 +37,11 @@ def doubts_about(takes: Sequence[Take]) -> list[str]:
         ],
     }
     found = [doubt.format(some_of([_named(take) for take in own])) for doubt, own in doubts.items() if own]
-    return found + _spellings(takes)
+    return (
+        found
+        + spellings
+        + [f"Left out, since they are in no shape's folder: {some_of(loose)}."] * bool(loose)
+    )
 
 
 def _spellings(takes: Sequence[Take]) -> list[str]:

@@ -54,6 +54,11 @@ class Library(ProjectFolder):
         owners = {None, *(gesture.id for gesture in self.gestures)}
         return [take for take in alive(self.manifest.takes) if take.gesture in owners]
 
+    @property
+    def kinds(self) -> set[str]:
+        """Of the takes that gestures are learnt from: movement, pictures, or both."""
+        return {"pictures" if t.picture else "movement" for t in self.takes if t.gesture and not t.muted}
+
     def clip(self, span: Span) -> Take:
         """The whole clip that a span is a range of, as recorded."""
         clips = self._clips(span.recording)
@@ -86,7 +91,7 @@ class Library(ProjectFolder):
         from gesture_db.roles import assign_by_channels
 
         with self.editing():
-            takes = assign_by_channels(takes, self.streams)
+            takes = assign_by_channels([t for t in takes if t.label or not t.picture], self.streams)
             spans, records = self._write_recording(takes, source, new_id())
             records += self.records_for(takes, spans)
             self.save(*records)
@@ -113,7 +118,13 @@ class Library(ProjectFolder):
         return [
             *new,
             *(
-                TakeRecord(gesture=ids[take.label], span=span, subject=take.subject, name=take.name)
+                TakeRecord(
+                    gesture=ids[take.label],
+                    span=span,
+                    picture=bool(take.picture),
+                    subject=take.subject,
+                    name=take.name,
+                )
                 for take, span in zip(takes, spans, strict=True)
             ),
         ]

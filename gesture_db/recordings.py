@@ -2,6 +2,7 @@
 
 Each stream is a group named by its record's id, holding every clip's rows end to end:
 `times_s` (rows), `values` (rows, channels), and `bounds` (clips + 1), the row at which each clip starts.
+The group `pictures` holds their JPEGs in the same way, as `bytes` and `bounds`.
 """
 
 from __future__ import annotations
@@ -27,6 +28,9 @@ def write_clips(path: Path, clips: Sequence[Take], stream_ids: Mapping[str, str]
         path.parent.mkdir(exist_ok=True)
     # Through a Python file, a full disk is an ordinary OSError, and HDF5 takes no locks of its own.
     with replacing(path) as aside, aside.open("wb+") as raw, h5py.File(raw, "w") as file:
+        if any(clip.picture for clip in clips):
+            file["pictures/bounds"] = np.cumsum([0, *(len(clip.picture) for clip in clips)], dtype=np.int64)
+            file["pictures/bytes"] = np.frombuffer(b"".join(clip.picture for clip in clips), np.uint8)
         for role, stream_id in stream_ids.items():
             tracks = [next((t for t in clip.tracks if t.stream.role == role), None) for clip in clips]
             if present := [track for track in tracks if track is not None]:
@@ -40,8 +44,12 @@ def write_clips(path: Path, clips: Sequence[Take], stream_ids: Mapping[str, str]
 def read_clips(path: Path, count: int, streams: Mapping[str, Stream]) -> list[Take]:
     """Every clip of the file. `streams` is by record id."""
     tracks: list[list[Chunk]] = [[] for _ in range(count)]
+    pictures = [b""] * count
     try:
         with path.open("rb") as raw, h5py.File(raw, "r") as file:
+            if "pictures" in file:
+                data, bounds = file["pictures/bytes"][()], file["pictures/bounds"][()]
+                pictures = [data[bounds[clip] : bounds[clip + 1]].tobytes() for clip in range(count)]
             for stream_id, stream in streams.items():
                 if stream_id in file:
                     group = file[stream_id]
@@ -51,11 +59,11 @@ def read_clips(path: Path, count: int, streams: Mapping[str, Stream]) -> list[Ta
                     for own, (first, last) in zip(tracks, pairwise(group["bounds"][()]), strict=True):
                         if last > first:
                             own.append(rows[first:last])
-    except (OSError, KeyError, ValueError) as error:
+    except (OSError, LookupError, ValueError) as error:
         raise StudioError(
             f"The recording {path} is missing or damaged. Put back a copy of it from a backup."
         ) from error
-    return [Take(tuple(own)) for own in tracks]
+    return [Take(tuple(own), picture=picture) for own, picture in zip(tracks, pictures, strict=True)]
 
 
 def _read(dataset: h5py.Dataset) -> Floats:

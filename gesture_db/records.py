@@ -70,6 +70,7 @@ class TakeRecord(Record):
     span: Span
     cuts: tuple[Cut, ...] = ()
     muted: bool = False
+    picture: bool = False
     subject: str = ""
     name: str = ""
 

@@ -34,7 +34,7 @@ def assign_by_channels(takes: Sequence[Take], known: Sequence[Stream]) -> list[T
     old = {stream.role for stream in known}
     introduced = old.union(*(roles for roles in companies if roles & old))
     for roles, source in companies.items():
-        if known and not roles & introduced:
+        if known and roles and not roles & introduced:
             raise MissingChannelsError(source, known[0].names)
     return assigned
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,7 @@ class Take:
     name: str = ""  # As the `take` column gave it, or its number.
     source: str = ""  # The file that it was read from, for messages.
     id: str = ""  # Its record in a project, if it has one.
+    picture: bytes = field(default=b"", repr=False)  # A take of a hand shape is a JPEG, and has no tracks.
 
     @property
     def start_s(self) -> float:

@@ -76,12 +76,30 @@ def stand_ins(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture
-def clip():
-    """The path of a real video, if it can be tracked here."""
+@pytest.fixture(scope="session")
+def tracking():
     if tracker.lacks() or not models.has_models():
         pytest.skip("run `gesture-studio doctor --fetch` first")
+
+
+@pytest.fixture
+def clip(tracking):
+    """The path of a real video."""
     return lambda name: recordings.path("video-clips", f"{name}.mp4")
+
+
+@pytest.fixture(scope="session")
+def digit(tracking):
+    """Real pictures of an ASL digit, each by another signer."""
+    return lambda label: [take for take in recordings.pictures("hands-digits") if take.label == label]
+
+
+@pytest.fixture
+def shapes(digit, tmp_path):
+    """A project with five pictures each of 0, 2 and 5."""
+    made = studio.Project.create(tmp_path / "hands.gestures")
+    made.library.add_takes([take for label in "025" for take in digit(label)[:5]])
+    return made
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import cv2
 import numpy as np
 
+from gesture_db.pictures import pixels_of
 from tests import recordings
 
 SIZE = np.array([640, 480])
@@ -48,6 +49,28 @@ class Bystanders:
         for hand, place, side in zip(self._hands, places, self._sides, strict=True):
             paste(frame, hand, place, side)
         return frame
+
+
+def save(file, frames):
+    """As MP4, or as the MJPEG that Chromium takes for a camera."""
+    frames = (np.ascontiguousarray(frame[..., ::-1]) for frame in frames)
+    if file.suffix == ".mjpeg":
+        file.write_bytes(b"".join(cv2.imencode(".jpg", frame)[1].tobytes() for frame in frames))
+        return file
+    video = cv2.VideoWriter(str(file), cv2.VideoWriter.fourcc(*"mp4v"), 30, SIZE.tolist())
+    for frame in frames:
+        video.write(frame)
+    video.release()
+    return file
+
+
+def showing(takes, seconds=1.0):
+    """A wall, in front of which each take's picture is held in turn. None is the bare wall."""
+    for take in takes:
+        frame = np.full((*SIZE[::-1], 3), 170, np.uint8)
+        if take:
+            frame[90:390, 170:470] = cv2.resize(pixels_of(take.picture), (300, 300))
+        yield from [frame] * round(30 * seconds)
 
 
 def filmed(take, room, hand, others, random, side=140):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from gesture_db.pictures import read_pictures
 from gesture_db.tables import read_takes
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -41,6 +42,11 @@ def files(name):
 def takes(name):
     """Every take of a set, such as "kinect-precog", in file order."""
     return tuple(read_takes(*files(name)))
+
+
+@cache
+def pictures(name):
+    return tuple(read_pictures(path(name, "images.zip")))
 
 
 def subjects(name):

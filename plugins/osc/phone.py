@@ -17,9 +17,10 @@ from studio.sdk.sensors import Outlet, Reading, SensorHost
 from ..wire import Port
 from .endpoint import LARGEST_PACKET, listening_socket
 from .layouts import Layout, layout_for
-from .packets import address_of, messages_in, numbers_in
+from .packets import address_of, messages_in, numbers_in, pass_on_command
 
 SET_FORWARD = "Set forward"
+RECORD_BUTTON = ("/studio/record", "/studio/stop")
 MOST_ADDRESSES = 24
 MOST_AT_ONCE = 2000  # Packets.
 STALL_S, GATHERING_S = 0.2, 0.03
@@ -40,7 +41,7 @@ class _Source:
 
 
 class Phone(ListeningSensor):
-    """A phone running ZIG SIM, GyrOSC, Sensors2OSC or TouchOSC, or anything that sends OSC."""
+    """A phone on the page of `gesture-studio serve`, or running ZIG SIM, GyrOSC, Sensors2OSC or TouchOSC."""
 
     title = "Phone"
     in_engine = True
@@ -64,7 +65,10 @@ class Phone(ListeningSensor):
                 for packet in _packets(udp, host, heard_s):
                     heard_s = host.now_s()
                     for message in messages_in(packet):
-                        self._take(host, sources, address_of(message), numbers_in(message))
+                        if (address := address_of(message)) in RECORD_BUTTON:
+                            pass_on_command(host, message)
+                        else:
+                            self._take(host, sources, address, numbers_in(message))
                 if any(
                     request.name == SET_FORWARD and request.kind == "action" for request in host.requests()
                 ):

@@ -23,7 +23,8 @@ class Webcam(Sensor):
 
     file: Path | None = Field(None, description="A video to play in place of the camera")
     track: tracker.Mode = Field(
-        "body", description="What to follow. The last three are for writing in the air"
+        "body",
+        description="What to follow. Hand shapes need only the pictures; the last three are for writing",
     )
     camera: int = Field(0, ge=0, description="0 is the first camera, 1 the second")
 

@@ -10,7 +10,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gesture_db.body import BodyPart
+from gesture_db.records import TakeRecord
 from gesture_db.stored import Span
 from gesture_db.takes import Range, Take
 from studio.app import rehearsal
@@ -39,20 +43,42 @@ def train(path: Path, job: Job) -> None:
 
 
 def judge(path: Path, job: Job) -> Review:
-    from studio.learning.feedback import review
+    project, found = _project(path), Review()
+    if "movement" in project.library.kinds:
+        from studio.learning.feedback import review
 
-    return review(_project(path).lesson(), job)
+        found |= review(project.lesson().of("movement"), job)
+    if "pictures" in project.library.kinds:
+        from studio.vision.hands import feedback
+
+        found |= feedback.review(project.lesson().of("pictures"), job) | Review(
+            curves=project.model(job).curves()
+        )
+    return found
 
 
-def compare(path: Path, job: Job) -> list[Comparison]:
-    return _project(path).compare(job=job)
+def models(kinds: set[str], job: Job) -> list[str]:
+    from studio.app.mixing import suited_models
+
+    return suited_models(kinds, every=True)
+
+
+def stages(path: Path, take: TakeRecord, job: Job) -> dict[str, NDArray[np.uint8]]:
+    from studio.vision.hands import feedback, sights
+
+    sights.prepare()
+    return feedback.stages(_project(path).library.clip(take.span).picture)
+
+
+def compare(path: Path, models: list[str], job: Job) -> list[Comparison]:
+    return _project(path).compare(models, job=job)
 
 
 def explain_miss(path: Path, attempt: Take, label: str, job: Job) -> Explanation:
     from studio.learning.explanation import explain
 
     project = _project(path)
-    return explain(project.model(job), project.lesson(), attempt, label)
+    return explain(project.model(job), project.lesson().of("movement"), attempt, label)
 
 
 def repeated_lately(clip: Take, job: Job) -> list[Range]:

@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from PIL import Image
+
 from gesture_db.body import BodyPart
 from gesture_db.errors import StudioError
 from gesture_db.library import Library
+from gesture_db.pictures import jpeg_of
 from gesture_db.records import BACKGROUND, Cut, GestureRecord, TakeRecord
 from gesture_db.stored import Record, Span
 from gesture_db.takes import Range, Take
 from studio.app.session import command
 from studio.app.take_commands import find, take_record, with_cuts
+from studio.sdk.sensors import Picture
 
 LONGEST_NAME = 80
 
@@ -78,6 +82,16 @@ def choose_model(library: Library, model: str) -> None:
 @command("Import")
 def import_takes(library: Library, takes: Sequence[Take], source: str) -> list[str]:
     return [record.id for record in library.add_takes(takes, source) if isinstance(record, TakeRecord)]
+
+
+@command("Take pictures")
+def keep_pictures(library: Library, pictures: Sequence[Picture], label: str, replaces: str = "") -> list[str]:
+    records = library.add_takes(
+        [Take((), label, picture=jpeg_of(Image.fromarray(own.pixels))) for own in pictures]
+    )
+    if replaces:
+        library.save(take_record(library, replaces).changed(deleted=True))
+    return [record.id for record in records if isinstance(record, TakeRecord)]
 
 
 @command("Record takes")

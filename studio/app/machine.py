@@ -11,6 +11,7 @@ from gesture_db.stored import Stored
 from studio.sdk.home import machine_folder
 
 DEFAULT_SENSOR = "osc://127.0.0.1:6448"
+DEFAULT_CAMERA = "webcam:?track=hand+shapes"
 DEFAULT_DESTINATION = "osc://127.0.0.1:12000"
 
 

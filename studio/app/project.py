@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,18 +95,19 @@ class Project:
     def takes(self) -> list[Take]:
         """The takes that are learnt from, as edited, background among them. Muted ones are left out."""
         loaded = self.library.load([record for record in self.library.takes if not record.muted])
-        return [take for take in loaded if any(len(track) for track in take.tracks)]
+        return [take for take in loaded if take.picture or any(map(len, take.tracks))]
 
     def read(self, *files: str | Path, rate_hz: float | None = None, track: str | None = None) -> list[Take]:
         """As `read_takes`, but following in a video whatever this project's gestures were recorded with."""
         from studio.app.files import read_takes, tracked_in
 
-        return read_takes(*files, rate_hz=rate_hz, track=track or tracked_in(self.library.streams))
+        usual = "hand shapes" if self.library.kinds == {"pictures"} else tracked_in(self.library.streams)
+        return read_takes(*files, rate_hz=rate_hz, track=track or usual)
 
     def import_files(
         self, *files: str | Path, rate_hz: float | None = None, track: str | None = None
     ) -> Imported:
-        """Add the takes of table files and videos, all or none."""
+        """Add the takes of tables, videos, and folders or zips of pictures, all or none."""
         from gesture_db.doubts import doubts_about
 
         takes = self.read(*files, rate_hz=rate_hz, track=track)
@@ -113,16 +115,16 @@ class Project:
         for doubt in doubts:
             warnings.warn(doubt, StudioWarning, stacklevel=2)
         records = self.library.add_takes(takes, ", ".join(Path(file).name for file in files))
-        return Imported(dict(Counter(take.label for take in takes)), doubts, records)
+        return Imported(dict(Counter(take.label for take in takes if take.label)), doubts, records)
 
     def export(self, path: str | Path) -> list[Path]:
-        """Write the takes, as edited, to `.csv`, `.csv.gz`, `.tsv` or `.xlsx`. Returns the files written."""
-        from gesture_db.tables import write_takes
+        """Write the takes, as edited, to `.csv`, `.csv.gz`, `.tsv`, `.xlsx` or `.zip`. Gives the files."""
+        from studio.app.files import write_takes
 
         self.library.refresh()
         if not (takes := self.takes()):
             raise self._no_takes("to export")
-        return write_takes(takes, path)
+        return write_takes(takes, Path(path))
 
     def lesson(self, *, accents: bool = True) -> Lesson:
         from studio.learning.accents import at_accent
@@ -144,7 +146,8 @@ class Project:
         )
         if not gestures:
             raise self._no_takes("of a gesture to learn from")
-        return Lesson(tuple(self.library.streams), gestures, tuple(by_label.get(BACKGROUND, ())))
+        lesson = Lesson(tuple(self.library.streams), gestures, tuple(by_label.get(BACKGROUND, ())))
+        return lesson.of(*kinds) if len(kinds := self.library.kinds) == 1 else lesson
 
     def train(self, model: str | None = None, job: Job | None = None) -> Model:
         """Train the named model, or the one chosen last ("auto" at first). It is stored and remembered."""
@@ -174,15 +177,17 @@ class Project:
     def compare(
         self, models: Sequence[str] | None = None, folds: int = 3, job: Job | None = None
     ) -> list[Comparison]:
-        """Cross-validate those models, or all that are installed. Writes nothing."""
+        """Cross-validate those models, or all that suit the takes. Writes nothing."""
+        from studio.app.mixing import recogniser_for, suited_models
         from studio.learning.evaluation import compare
-        from studio.sdk.discovery import load_plugin, plugin_names
+        from studio.sdk.discovery import load_plugin
         from studio.sdk.jobs import Job
 
         for name in models or ():
             load_plugin("model", name)
         self.library.refresh()
-        return compare(self.lesson(), models or plugin_names("model"), job or Job(), folds)
+        lesson, made = self.lesson(), partial(recogniser_for, kinds=self.library.kinds)
+        return compare(lesson, models or suited_models(self.library.kinds), made, job or Job(), folds)
 
     def _no_takes(self, purpose: str) -> StudioError:
         return StudioError(
@@ -192,8 +197,8 @@ class Project:
 
     def recogniser(self, name: str) -> tuple[Recogniser, str]:
         """The named recogniser, and the fingerprint of a model that it would train from the takes."""
+        from studio.app.mixing import recogniser_for
         from studio.app.stored_model import fingerprint
-        from studio.sdk.discovery import load_plugin
 
-        recogniser = load_plugin("model", name)()
+        recogniser = recogniser_for(name, self.library.kinds)
         return recogniser, fingerprint(self.library.manifest, name, recogniser)

@@ -82,7 +82,7 @@ def accent_cost(project: Project, name: str, job: Job) -> str:
     from studio.learning.accents import at_accent, rested
     from studio.learning.auto import Auto
 
-    whole, accented = project.lesson(accents=False), project.lesson()
+    whole, accented = (project.lesson(accents=own).of("movement") for own in (False, True))
     gesture = next((own for own in whole.gestures if own.name == name), None)
     accent = next((own.accent for own in project.library.gestures if own.name == name), None)
     if gesture is None or accent is None or len(gesture.takes) < 2:

@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from wakepy import keep
 
 from gesture_db.errors import StudioError
-from studio.app.machine import DEFAULT_SENSOR, SensorChoice, Setup, read_setup
+from studio.app.machine import DEFAULT_CAMERA, DEFAULT_SENSOR, SensorChoice, Setup, read_setup
 from studio.app.project import Project
 from studio.app.show_log import ShowLog
 from studio.app.staging import pose_model, scribe_for, stage, writing_of
@@ -55,7 +55,7 @@ class Show:
         chosen = (
             [SensorChoice(url=url) for url in sensors]
             or setup.windowless_sensors
-            or [SensorChoice(url=DEFAULT_SENSOR)]
+            or [SensorChoice(url=DEFAULT_CAMERA if model and not model.streams else DEFAULT_SENSOR)]
         )
         show = cls(ShowLog(library.manifest.id, "run"))
         with show.engine as engine, keep.running(on_fail="pass"):

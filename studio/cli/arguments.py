@@ -11,7 +11,11 @@ ProjectPath = Annotated[
 ]
 TableFiles = Annotated[
     list[Path],
-    typer.Argument(metavar="FILE...", help="Tables: .csv, .csv.gz, .tsv or .xlsx. Videos.", readable=False),
+    typer.Argument(
+        metavar="FILE...",
+        help="Tables: .csv, .csv.gz, .tsv or .xlsx. Videos. Pictures, or a folder or zip of them.",
+        readable=False,
+    ),
 ]
 Rate = Annotated[float | None, typer.Option(metavar="HZ", help="Rows a second, for files without times.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
@@ -23,6 +27,7 @@ Track = Annotated[
     str | None,
     typer.Option(
         metavar="WHAT",
-        help='In a video: body, hands, "body and hands", silhouette, fingertip, palm or "hand box".',
+        help='In a video: body, hands, "body and hands", silhouette, '
+        '"hand shapes", fingertip, palm or "hand box".',
     ),
 ]

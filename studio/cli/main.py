@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from gesture_db.errors import StudioError, StudioWarning
-from studio.cli import compare, live, recognition, sensors, takes, window, writing
+from studio.cli import compare, live, recognition, sensors, serve, takes, window, writing
 from studio.cli.output import tell
 
 
@@ -51,6 +51,7 @@ app.command()(writing.read)
 app.command()(compare.compare)
 app.command()(live.run)
 app.command()(live.rehearse)
+app.command()(serve.serve)
 for command in (sensors.record, sensors.sensors, sensors.doctor, sensors.send, sensors.new_plugin):
     app.command()(command)
 

@@ -41,7 +41,7 @@ def train(
 
 
 def classify(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json: AsJson = False) -> None:
-    """Name the likeliest gesture for each take in table files."""
+    """Name the likeliest gesture for each take in table files, or each picture."""
     model, takes = _model_and_takes(project, files, rate)
     matches = [(take, model.classify(take)) for take in takes]
     if as_json:
@@ -53,16 +53,25 @@ def classify(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json
 
 def spot(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json: AsJson = False) -> None:
     """List the cues that a recording would fire live."""
+    from studio.app.files import VIDEOS, spot_in_video
+
     model, takes = _model_and_takes(project, files, rate)
-    cues = [(take, cue) for take in takes for cue in model.spot(take)]
+    cues = [
+        (_title(take), cue)
+        for take in takes
+        if not (take.picture and Path(take.source).suffix.lower() in VIDEOS)
+        for cue in model.spot(take)
+    ]
+    videos = [file for file in files if file.suffix.lower() in VIDEOS and model.sees_pictures]
+    cues += [(file.name, cue) for file in videos for cue in spot_in_video(model, file)]
     if as_json:
         print_json([{field: getattr(cue, field) for field in CUE_FIELDS} for _, cue in cues])
     elif not cues:
         say("No gesture would fire.")
     else:
         rows = (
-            (_title(take), cue.label, *(f"{getattr(cue, field):.2f}" for field in CUE_FIELDS[1:]))
-            for take, cue in cues
+            (title, cue.label, *(f"{getattr(cue, field):.2f}" for field in CUE_FIELDS[1:]))
+            for title, cue in cues
         )
         print_table(("Take", "Gesture", "Start (s)", "End (s)", "Fired (s)", "Similarity"), rows)
 

@@ -13,7 +13,7 @@ from studio.cli.output import print_json, print_table, say, tell
 
 
 def import_files(project: ProjectPath, files: TableFiles, rate: Rate = None, track: Track = None) -> None:
-    """Add table files or videos to a project, creating it if need be."""
+    """Add tables, videos, or pictures in a folder for each shape, to a project, creating it if need be."""
     from gesture_db.records import BACKGROUND
     from studio.app.project import Project
 
@@ -28,7 +28,10 @@ def import_files(project: ProjectPath, files: TableFiles, rate: Rate = None, tra
 
 def export(
     project: ProjectPath,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ending in .csv, .csv.gz, .tsv or .xlsx.")],
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="Ending in .csv, .csv.gz, .tsv or .xlsx; for pictures, .zip."),
+    ],
 ) -> None:
     """Write a project's takes, as edited, to a table file."""
     from studio.app.project import Project

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import median
 
 from gesture_db.errors import StudioError
 from studio.learning.findings import Comparison
-from studio.sdk.discovery import load_plugin
 from studio.sdk.jobs import CancelledError, Job
-from studio.sdk.models import Lesson
+from studio.sdk.models import Lesson, Recogniser
 
 FOLDS = 3
 
 
-def compare(lesson: Lesson, models: Sequence[str], job: Job, folds: int = FOLDS) -> list[Comparison]:
+def compare(
+    lesson: Lesson, models: Sequence[str], made: Callable[[str], Recogniser], job: Job, folds: int = FOLDS
+) -> list[Comparison]:
     """Each take is named once, by a model not trained on it. A gesture's only take is never tested."""
     folds = min(folds, max(len(gesture.takes) for gesture in lesson.gestures))
     if folds < 2:
@@ -25,7 +26,13 @@ def compare(lesson: Lesson, models: Sequence[str], job: Job, folds: int = FOLDS)
     for number, model in enumerate(models):
         try:
             results.append(
-                _tried(lesson, model, folds, job.part(number / len(models), (number + 1) / len(models)))
+                _tried(
+                    lesson,
+                    model,
+                    made(model),
+                    folds,
+                    job.part(number / len(models), (number + 1) / len(models)),
+                )
             )
         except CancelledError:
             raise
@@ -34,8 +41,8 @@ def compare(lesson: Lesson, models: Sequence[str], job: Job, folds: int = FOLDS)
     return results
 
 
-def _tried(lesson: Lesson, name: str, folds: int, job: Job) -> Comparison:
-    recogniser, labels = load_plugin("model", name)(), tuple(gesture.name for gesture in lesson.gestures)
+def _tried(lesson: Lesson, name: str, recogniser: Recogniser, folds: int, job: Job) -> Comparison:
+    labels = tuple(gesture.name for gesture in lesson.gestures)
     confusion, train_s, classify_s = [[0] * len(labels) for _ in labels], [], []
     for fold in range(folds):
         spared = [gesture.takes[fold::folds] if len(gesture.takes) > 1 else () for gesture in lesson.gestures]

@@ -14,6 +14,16 @@ class Review:
     similarities: dict[str, float] = field(default_factory=dict)  # To the nearest fellow, if there is one.
     odd: frozenset[str] = frozenset()
     confusions: tuple[tuple[str, str, float], ...] = ()  # Two names and how alike they are, the worst first.
+    curves: dict[str, list[float]] = field(default_factory=dict)  # Of the model's training, by title.
+
+    def __or__(self, other: Review) -> Review:
+        confusions = tuple(sorted((*self.confusions, *other.confusions), key=lambda pair: -pair[2]))
+        return Review(
+            self.similarities | other.similarities,
+            self.odd | other.odd,
+            confusions,
+            self.curves | other.curves,
+        )
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,16 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
 
 import numpy as np
+import onnx
 import torch
 from numpy.typing import NDArray
 
 from studio.sdk.jobs import Job
+
+N = TypeVar("N", bound=torch.nn.Module)
 
 
 @contextmanager
@@ -27,6 +31,15 @@ def repeatable() -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(threads)
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def laid_out(network: N) -> N:
+    """With its channels last in memory, where convolutions are quickest."""
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
 
 
 def half_precision() -> AbstractContextManager[object]:
@@ -63,5 +76,14 @@ def exported(
             input_names=list(inputs),
             dynamic_axes=free_axes,
             dynamo=False,
+            do_constant_folding=False,  # The weights keep their names, for `take_weights`.
         )
     return np.frombuffer(file.getvalue(), np.uint8)
+
+
+def take_weights(network: torch.nn.Module, graph: NDArray[np.uint8]) -> None:
+    """Those of an exported network that have the same names and shapes."""
+    own = network.state_dict()
+    for stored in onnx.load_from_string(graph.tobytes()).graph.initializer:
+        if stored.name in own and own[stored.name].shape == tuple(stored.dims):
+            own[stored.name].copy_(torch.tensor(onnx.numpy_helper.to_array(stored)))

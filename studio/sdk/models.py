@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
 from gesture_db.body import BodyPart
 from gesture_db.channels import Stream
-from gesture_db.errors import MissingChannelsError
+from gesture_db.errors import MissingChannelsError, StudioError
 from gesture_db.takes import Chunk, Take
 from studio.sdk.jobs import Job
+from studio.sdk.sensors import Picture
 
 FIRING_SIMILARITY = 0.5
 """Every model's similarity has one scale: 1 is a copy of a take, 0 is unrelated, and this is just enough."""
@@ -37,6 +38,17 @@ class Lesson:
     streams: tuple[Stream, ...]
     gestures: tuple[Gesture, ...]  # At least one.
     background: tuple[Take, ...] = ()
+
+    def of(self, kind: str) -> Lesson:
+        """With only the takes that are "movement", or only those that are "pictures"."""
+
+        def own(takes: tuple[Take, ...]) -> tuple[Take, ...]:
+            return tuple(take for take in takes if bool(take.picture) == (kind == "pictures"))
+
+        gestures = (replace(gesture, takes=own(gesture.takes)) for gesture in self.gestures)
+        return Lesson(
+            self.streams, tuple(gesture for gesture in gestures if gesture.takes), own(self.background)
+        )
 
 
 @dataclass(frozen=True)
@@ -84,6 +96,10 @@ class Listener(ABC):
         Chunks given together, one for each role at most, arrive in the order of their rows' times.
         """
 
+    def see(self, picture: Picture) -> list[Detection | Release]:
+        """For a model that `sees_pictures`. It is called on a thread of its own, with the newest picture."""
+        return []
+
     @abstractmethod
     def meters(self) -> dict[str, Meter]:
         """By label."""
@@ -97,6 +113,7 @@ class Model(ABC):
 
     labels: tuple[str, ...]
     streams: tuple[Stream, ...]  # Those that it listens to.
+    sees_pictures = False
 
     @abstractmethod
     def similarities(self, take: Take) -> dict[str, float]:
@@ -108,6 +125,10 @@ class Model(ABC):
     @abstractmethod
     def arrays(self) -> Arrays:
         """All that `Recogniser.load` needs, as plain arrays: projects hold no pickles."""
+
+    def curves(self) -> dict[str, list[float]]:
+        """How its training went, by title."""
+        return {}
 
     def classify(self, take: Take) -> Match:
         """The likeliest gesture, however unlike it is."""
@@ -122,6 +143,11 @@ class Model(ABC):
 
     def tracks_of(self, take: Take) -> list[Chunk]:
         """The take's rows as this model's streams. It may lack some sensors, but not all, nor part of one."""
+        if take.picture or not self.streams:
+            raise StudioError(
+                f"{take.source or 'The take'} can't be followed as movement. "
+                "Pictures can only be classified, by a project that has hand shapes."
+            )
         tracks, present = [], {name for track in take.tracks for name in track.stream.names}
         for stream in self.streams:
             if (track := take.track(stream)) is not None:
@@ -138,6 +164,8 @@ class Recogniser(ABC):
 
     version: ClassVar[int] = 1  # Raise it when stored arrays change meaning: they are then trained again.
     slow: ClassVar[bool] = False  # Training takes more than a second or two.
+    learns: ClassVar[str] = "movement"  # Or "pictures". It is given only takes of that kind.
+    compared: ClassVar[bool] = True  # Whether `compare` tries it when no model is named.
 
     @abstractmethod
     def train(self, lesson: Lesson, job: Job) -> Model:

@@ -25,17 +25,18 @@ class ListeningSensor(Sensor):
         """What to tell the user while nothing has arrived. `{computer}` in `how` stands for this one."""
         if not self.allow_other_devices:
             return "Only this computer can send to it. Add it again with “Allow other devices” on."
-        import psutil
-
-        found = (
-            own.address
-            for card in psutil.net_if_addrs().values()
-            for own in card
-            if own.family == socket.AF_INET
-        )
-        addresses = [address for address in found if not address.startswith(("127.", "169.254."))]
+        addresses = own_addresses()
         others = f" This computer is also {', '.join(addresses[1:])}." if addresses[1:] else ""
         return how.format(computer=next(iter(addresses), socket.gethostname())) + others
+
+
+def own_addresses() -> list[str]:
+    """Those by which other devices may reach this computer."""
+    import psutil
+
+    cards = psutil.net_if_addrs().values()
+    found = (own.address for card in cards for own in card if own.family == socket.AF_INET)
+    return [address for address in found if not address.startswith(("127.", "169.254."))]
 
 
 def port_in_use(port: int, host: str) -> StudioError:

@@ -26,9 +26,11 @@ def session_for(graph: NDArray[np.uint8]) -> Any:
         raise ValueError("the network is damaged") from error
 
 
+def shipped_graph(name: str) -> NDArray[np.uint8]:
+    """One of the networks that come with the studio."""
+    return np.frombuffer((files("studio_resources") / f"weights/{name}.onnx").read_bytes(), np.uint8)
+
+
 @cache
 def shipped(name: str) -> Any:
-    """One of the networks that come with the studio."""
-    return session_for(
-        np.frombuffer((files("studio_resources") / f"weights/{name}.onnx").read_bytes(), np.uint8)
-    )
+    return session_for(shipped_graph(name))

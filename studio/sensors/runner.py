@@ -202,6 +202,8 @@ class SensorRunner(SensorHost):
         if reading is None:
             return None
         if isinstance(reading, Picture | PackedPicture):
+            if not self._declared:  # Pictures are all that it gives.
+                self._arrivals.setdefault("", deque(maxlen=64)).append((self.now_s(), 1))
             return replace(reading, sensor=self.id)
         if not isinstance(reading, Chunk):
             raise TypeError(f"it yielded a {type(reading).__name__}, not a stream's chunk or row")

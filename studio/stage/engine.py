@@ -15,7 +15,7 @@ from gesture_db.show import CueRecord
 from gesture_db.takes import Chunk, Take
 from studio.learning.poses import PoseModel
 from studio.sdk.models import Detection, Listener, Meter, Model, Release
-from studio.sdk.sensors import Request
+from studio.sdk.sensors import Picture, Request
 from studio.sensors.clock import Clock
 from studio.sensors.isolation import hosted
 from studio.sensors.roles import Roles
@@ -30,6 +30,7 @@ from studio.stage.recorder import Recorder
 from studio.stage.remote_control import Allowance, command_in
 from studio.stage.script import Script
 from studio.stage.sensing import Sensing
+from studio.stage.watching import Watcher
 from studio.stage.wekinator import ENGINE_ONLY, FrameOutputs
 from studio.stage.writing import Dictation
 from studio.vision.writing.scribe import Scribe, Written
@@ -60,7 +61,7 @@ class Engine:
         self._sensing = Sensing(self._director, self._patchbay.route_value)
         self._frame_outputs, self._allowance = FrameOutputs(), Allowance()
         self._report, self._threads = report, threads
-        self._roles = Roles()
+        self._roles, self._watcher = Roles(), Watcher(self._watch, threads=threads)
         self._recorder = Recorder(keep_s, report)
         self._lock = RLock()
         self._model: Model | None = None
@@ -235,6 +236,7 @@ class Engine:
     def close(self) -> None:
         """A recording in progress is left on disk, for the project to recover."""
         self.listen(False)
+        self._watcher.close()
         self.set_destinations(())
         for runner in self.sensors:
             self.remove_sensor(runner.id)
@@ -280,23 +282,32 @@ class Engine:
                 if self._is_live:
                     self._sense(reading)
             self._recorder.keep(reading)
+        elif self._listener and self._model and self._model.sees_pictures:
+            self._watcher.offer(reading)
         self._report(reading)
 
     def _match(self, chunk: Chunk) -> None:
         stream = self._heard.get(chunk.stream.role)
-        if self._listener is None or stream is None or (rows := chunk.as_stream(stream)) is None:
-            return
+        if (listener := self._listener) and stream and (rows := chunk.as_stream(stream)) is not None:
+            self._consult(listener, lambda: listener.feed(rows))
+
+    def _watch(self, picture: Picture) -> None:
+        if listener := self._listener:
+            self._consult(listener, lambda: listener.see(picture))
+
+    def _consult(self, listener: Listener, ask: Callable[[], list[Detection | Release]]) -> None:
         self._last_row_s = self.clock.now_s()
         try:
-            events = self._listener.feed(rows)
+            events = ask()
         except Exception as error:  # A fault in a model plugin must not take the sensor down with it.
             if not self._model_failed:
                 self._report(Problem(f"The model failed ({error}). Train it again, or choose another."))
             self._model_failed = True
             self._listen_afresh()
             return
-        for event in events:
-            self._fire(event)
+        with self._lock:
+            for event in events if listener is self._listener else ():
+                self._fire(event)
 
     def _fire(self, event: Detection | Release) -> None:
         if isinstance(event, Detection):

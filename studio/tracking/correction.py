@@ -13,7 +13,7 @@ REACH, PACE = (
     7.0,
 )  # How far from where it should be a hand may turn up: in its sizes, and in sizes a second.
 ALIKE = 1.5  # The factor by which its size may change at once.
-LARGER = 1.25
+LARGER = 1.2
 TAKEOVER_S = 0.35  # A larger hand that stays for this long is the writer's.
 LOST_S, FORGOTTEN_S = 0.4, 3.0
 
@@ -59,6 +59,13 @@ class Corrector:
         )
 
     def is_contested(self, now_s: float) -> bool:
+        """A hand that has only just been chosen may merely have been seen first."""
+        return self._is_new(now_s) or self._has_rival(now_s)
+
+    def _is_new(self, now_s: float) -> bool:
+        return self._writer is not None and now_s - self._writer.began_s < TAKEOVER_S / 2
+
+    def _has_rival(self, now_s: float) -> bool:
         return self._rival is not None and now_s - self._rival.seen_s < TAKEOVER_S / 2
 
     def choose(self, hands: Floats, now_s: float) -> int | None:
@@ -77,8 +84,10 @@ class Corrector:
         return largest
 
     def _weigh_rivals(self, larger: Floats, now_s: float) -> None:
-        rival = self._rival if self.is_contested(now_s) else None
+        rival = self._rival if self._has_rival(now_s) else None
         if rival is None:
             self._rival = _Track(larger[larger[:, 2].argmax()], now_s) if len(larger) else None
-        elif rival.match(larger, now_s) is not None and now_s - rival.began_s > TAKEOVER_S:
+        elif rival.match(larger, now_s) is not None and (
+            now_s - rival.began_s > TAKEOVER_S or self._is_new(now_s)
+        ):
             self._writer, self._rival = rival, None

@@ -9,7 +9,7 @@ from studio.sdk.runtime import shipped
 from studio.tracking.landmarks import Pixels
 
 LONGER_SIDE, CELL = 288, 32
-SURE = 0.3
+SURE = 0.55
 SAME_HAND = 0.4  # The overlap beyond which two boxes are of one hand.
 MOST_BOXES = 200
 

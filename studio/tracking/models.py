@@ -9,8 +9,11 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import RLock
 from typing import Any, Literal
 from zipfile import ZipFile
 
@@ -23,6 +26,7 @@ WHEEL = "mediapipe==0.10.21"
 WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
 _ANYWHERE = "--no-deps --only-binary :all: --python-version 3.11 --platform manylinux_2_28_x86_64"
 HAND, POSE = "hand_landmarker.task", "pose_landmarker.task"
+_QUIETING = RLock()
 _BUNDLES = {
     HAND: {
         "hand_detector.tflite": "palm_detection/palm_detection_full.tflite",
@@ -48,9 +52,7 @@ class Landmarker:
             )
             self._task = getattr(vision, f"{kind}Landmarker").create_from_options(chosen)
         except (OSError, RuntimeError, ValueError) as error:
-            raise StudioError(
-                f"The model {file} is missing or damaged. Delete it, and it is fetched again."
-            ) from error
+            raise damaged(file.name) from error
 
     def find(self, frame: Any, now_s: float) -> Any:
         import mediapipe
@@ -60,6 +62,26 @@ class Landmarker:
 
     def close(self) -> None:
         self._task.close()
+
+
+@contextmanager
+def without_native_logs() -> Iterator[None]:
+    """MediaPipe and FFmpeg write to standard error directly, and have no switch for it."""
+    with _QUIETING:
+        kept = os.dup(2)
+        try:
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), 2)
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
+def damaged(name: str) -> StudioError:
+    return StudioError(
+        f"The model {models_folder() / name} is missing or damaged. Delete it, and it is fetched again."
+    )
 
 
 def models_folder() -> Path:

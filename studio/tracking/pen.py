@@ -2,79 +2,89 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import inf
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from gesture_db.channels import Channel, Kind
 from gesture_db.takes import Floats
-from studio.tracking import models
 from studio.tracking.correction import Corrector
-from studio.tracking.detector import hand_boxes
-from studio.tracking.joints import HAND
-from studio.tracking.landmarks import HAND_MIXES, Found, Pixels
+from studio.tracking.detector import SURE, hand_boxes
+from studio.tracking.hands import PALM, PRESENT, HandFinder, Look, Window
+from studio.tracking.landmarks import Pixels
 
 PenMode = Literal["fingertip", "palm", "hand box"]
 CHANNELS = [Channel(f"pen.{axis}", Kind.POSITION, "picture") for axis in "xy"]  # In the picture's heights.
-HAND_M = 0.16
+HAND_IN_PALMS = 4.0  # A hand's size, in the spread of its palm's landmarks.
+INDEX_TIP = 8
 MOST_HANDS = 5
-SURVEY_EVERY_S = 0.7
-NEIGHBOURHOOD = 1.3  # In the hand's sizes, to each side.
+AS_SURE = 0.8  # Of the surest box. False ones are often large, and seldom that sure.
+SURVEY_EVERY_S = 0.4
 
 
 class Pen:
-    """A hand is a row: its centre, its size, and its nib, in pixels."""
+    """To the corrector a hand is a row: its centre and its size, in pixels."""
 
     def __init__(self, mode: PenMode) -> None:
         self._corrector, self._surveyed_s = Corrector(), -inf
-        self._nib = HAND.index("index_tip" if mode == "fingertip" else "palm")
-        self._all = self._one = None
-        if mode != "hand box":
-            self._all = models.Landmarker("Hand", num_hands=MOST_HANDS, min_hand_detection_confidence=0.3)
-            self._one = models.Landmarker("Hand", num_hands=1, min_hand_detection_confidence=0.2)
-
-    def close(self) -> None:
-        for landmarker in filter(None, (self._all, self._one)):
-            landmarker.close()
+        self._nib = [INDEX_TIP] if mode == "fingertip" else PALM
+        self._finder = None if mode == "hand box" else HandFinder()
+        self._last: Look | None = None
 
     def place(self, frame: Pixels, now_s: float) -> Floats | None:
-        hands = self._hands(frame, now_s)
-        chosen = self._corrector.choose(hands[:, :3], now_s)
-        return None if chosen is None else hands[chosen, 3:]
+        if self._finder is None:
+            return self._box_centre(frame, now_s)
+        looks = self._looks(self._finder, frame, now_s)
+        if (chosen := self._corrector.choose(np.reshape(list(map(_row, looks)), (-1, 3)), now_s)) is None:
+            return None
+        self._last = looks[chosen]
+        return self._last.points[self._nib, :2].mean(0)
 
-    def _hands(self, frame: Pixels, now_s: float) -> Floats:
-        if not (self._all and self._one):
-            boxes = hand_boxes(frame)
-            return np.column_stack([boxes[:, :2], np.sqrt(boxes[:, 2:4].prod(1)), boxes[:, :2]])
-        # Following one hand costs a fraction of looking for several, so the others are looked for seldom.
-        expected, own = self._corrector.expected(now_s), np.empty((0, 5))
-        if expected is not None:
-            own = self._rows(self._one.find(_only_round(expected, frame), now_s), frame)
-            is_there = len(own) and np.hypot(*(own[0, :2] - expected[:2])) < expected[2]
+    def _box_centre(self, frame: Pixels, now_s: float) -> Floats | None:
+        boxes, expected = hand_boxes(frame, SURE / 3), self._corrector.expected(now_s)
+        # A box that is just where the writer's hand should be needs less confidence.
+        near = False if expected is None else np.hypot(*(boxes[:, :2] - expected[:2]).T) < expected[2] / 2
+        boxes = boxes[(boxes[:, 4] > max(SURE, AS_SURE * boxes[:, 4].max(initial=0))) | near]
+        chosen = self._corrector.choose(
+            np.column_stack([boxes[:, :2], np.sqrt(boxes[:, 2:4].prod(1))]), now_s
+        )
+        return None if chosen is None else boxes[chosen, :2]
+
+    def _looks(self, finder: HandFinder, frame: Pixels, now_s: float) -> list[Look]:
+        """Following one hand costs a fraction of looking for several, so others are looked for seldom."""
+        looks, least = [], 0.0
+        if (expected := self._corrector.expected(now_s)) is not None and self._last:
+            window = self._last.window
+            look = finder.look(
+                frame, replace(window, centre=window.centre + (expected - _row(self._last))[:2])
+            )
+            if look.presence > PRESENT:
+                if now_s < self._surveyed_s + SURVEY_EVERY_S and not self._corrector.is_contested(now_s):
+                    return [look]
+                looks, least = [look], 0.8 * float(np.hypot(*look.window.up))
+        self._surveyed_s = now_s
+        # Each of the two detectors finds hands that the other misses.
+        boxes = (
+            Window(box[:2], np.array([0, -0.7 * box[2:4].max()])) for box in hand_boxes(frame)[:MOST_HANDS]
+        )
+        for window in (*finder.palms(frame, Window.whole(frame), MOST_HANDS), *boxes):
+            is_new = all(
+                np.hypot(*(window.centre - own.window.centre)) > np.hypot(*window.up) / 2 for own in looks
+            )
             if (
-                is_there
-                and now_s < self._surveyed_s + SURVEY_EVERY_S
-                and not self._corrector.is_contested(now_s)
+                is_new
+                and np.hypot(*window.up) > least
+                and (look := finder.look(frame, window)).presence > PRESENT
             ):
-                return own
-        self._surveyed_s, others = now_s, self._rows(self._all.find(frame, now_s), frame)
-        return np.vstack(
-            [own, *(hand for hand in others if not len(own) or np.hypot(*(hand - own[0])[:2]) > hand[2] / 3)]
-        )
-
-    def _rows(self, result: Any, frame: Pixels) -> Floats:
-        pairs = zip(result.hand_landmarks, result.hand_world_landmarks, strict=True)
-        hands = (Found.of(HAND_MIXES, *pair, frame) for pair in pairs)
-        return np.reshape(
-            [(*h.pixels.mean(0), HAND_M * h.pixels_a_metre, *h.pixels[self._nib]) for h in hands], (-1, 5)
-        )
+                looks += [own for own in [finder.look(frame, look.window)] if own.presence > PRESENT]
+        return looks
 
 
-def _only_round(hand: Floats, frame: Pixels) -> Pixels:
-    (left, top), (right, bottom) = (
-        (hand[:2] + side * NEIGHBOURHOOD * hand[2]).clip(0).astype(int) for side in (-1, 1)
+def _row(look: Look) -> Floats:
+    """Its box shrinks when it closes, and its palm when it turns, so its size is from both."""
+    palm, box = look.points[PALM], np.ptp(look.points[:, :2], axis=0).max()
+    return np.append(
+        palm[:, :2].mean(0), box ** (2 / 3) * (HAND_IN_PALMS * np.sqrt(palm.var(0).sum())) ** (1 / 3)
     )
-    masked = np.full_like(frame, 128)
-    masked[top:bottom, left:right] = frame[top:bottom, left:right]
-    return masked

@@ -18,8 +18,8 @@ from studio.tracking.landmarks import BODY_MIXES, HAND_MIXES, Found, Pixels
 from studio.tracking.pen import CHANNELS as PEN_CHANNELS
 from studio.tracking.pen import Pen, PenMode
 
-Mode = Literal["body", "hands", "body and hands", "silhouette", PenMode]
-WITHOUT_MEDIAPIPE = ("silhouette", "hand box")
+Mode = Literal["body", "hands", "body and hands", "silhouette", "hand shapes", PenMode]
+WITHOUT_MEDIAPIPE = ("silhouette", "hand shapes", "hand box")
 MOST_PEOPLE = 4
 SCALE_SMOOTHING_S = 0.3
 AFRESH_S = 0.5
@@ -30,7 +30,8 @@ _WRISTS = [BODY.index(f"wrist_{side}") for side in SIDES]
 
 def lacks() -> list[str]:
     return lacking(
-        ["mediapipe", "cv2"], 'Tracking is not installed. Add it with: pip install "gesture-studio[webcam]"'
+        ["mediapipe", "cv2", "ai_edge_litert", "skimage"],
+        'Tracking is not installed. Add it with: pip install "gesture-studio[webcam]"',
     )
 
 
@@ -84,8 +85,6 @@ class Tracker:
     def close(self) -> None:
         for landmarker in filter(None, (self._pose, self._hands)):
             landmarker.close()
-        if self._pen:
-            self._pen.close()
 
     def click(self, at: Sequence[float]) -> None:
         for follower in self._followers.values():

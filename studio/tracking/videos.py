@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
+from gesture_db.pictures import jpeg_of
 from gesture_db.takes import Chunk, Floats, Take
 from studio.sdk.jobs import Job
 from studio.tracking.landmarks import Pixels
-from studio.tracking.models import fetch_models
+from studio.tracking.models import fetch_models, without_native_logs
 from studio.tracking.tracker import WITHOUT_MEDIAPIPE, Mode, Tracker, lacks
 
+PICTURE_EVERY_S = 0.25
 LARGEST_SIDE = 960  # The models look at far less.
 LEAST_SHARE = 0.25  # Of the best-seen part's frames. A hand that is seen less is not part of the take.
 
@@ -55,14 +58,34 @@ def video_frames(file: Path, job: Job | None = None) -> Iterator[tuple[float, Pi
         raise StudioError(f"{file} is cut off, or is not a video. Copy it again, or save it as MP4.")
 
 
-def take_of_video(file: Path, mode: Mode, job: Job | None = None) -> Take:
-    """Labelled with the file's name."""
+def pictures_of_video(file: Path) -> list[Take]:
+    """A few a second, labelled with the file's name."""
+    _require_tracking(file)
+    moments = groupby(video_frames(file), lambda frame: int(frame[0] / PICTURE_EVERY_S))
+    return [
+        Take(
+            (),
+            file.stem,
+            name=f"{file.name} at {time_s:.1f} s",
+            source=str(file),
+            picture=jpeg_of(Image.fromarray(frame)),
+        )
+        for time_s, frame in (next(own) for _, own in moments)
+    ]
+
+
+def _require_tracking(file: Path) -> None:
     for remedy in lacks():
         raise StudioError(f"{file} is a video. {remedy}")
+
+
+def take_of_video(file: Path, mode: Mode, job: Job | None = None) -> Take:
+    """Labelled with the file's name."""
+    _require_tracking(file)
     if mode not in WITHOUT_MEDIAPIPE:
         fetch_models()
     seen: dict[str, list[tuple[float, Floats]]] = {}
-    with _without_native_logs(), closing(Tracker(mode)) as tracker:
+    with without_native_logs(), closing(Tracker(mode)) as tracker:
         for time_s, frame in video_frames(file, job):
             for role, row in tracker.track(frame, time_s).rows.items():
                 seen.setdefault(role, []).append((time_s, row))
@@ -81,16 +104,3 @@ def take_of_video(file: Path, mode: Mode, job: Job | None = None) -> Take:
         if len(own := seen.get(role, [])) >= LEAST_SHARE * max(map(len, seen.values()))
     )
     return Take(tuple(tracks), file.stem, name="1", source=str(file))
-
-
-@contextmanager
-def _without_native_logs() -> Iterator[None]:
-    """MediaPipe and FFmpeg write to standard error directly, and have no switch for it."""
-    kept = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)

@@ -27,7 +27,10 @@ if TYPE_CHECKING:
     from studio.app.workspace.workspace import Workspace
 
 TABLES = "Tables (*.csv *.tsv *.txt *.gz *.xlsx);;All files (*)"
-IMPORTED = "Tables and videos (*.csv *.tsv *.txt *.gz *.xlsx *.mp4 *.mov *.avi *.mkv *.webm);;All files (*)"
+IMPORTED = (
+    "Tables, videos and pictures "
+    "(*.csv *.tsv *.txt *.gz *.xlsx *.mp4 *.mov *.avi *.mkv *.webm *.zip *.jpg *.jpeg *.png);;All files (*)"
+)
 Mode = QFileDialog.FileMode
 
 
@@ -66,6 +69,12 @@ def move_project(parent: QWidget, launcher: Launcher) -> None:
 
 def import_files(parent: QWidget, work: Workspace) -> None:
     choose_files(parent, "Import takes", Mode.ExistingFiles, work.import_files, kinds=IMPORTED)
+
+
+def import_folder(parent: QWidget, work: Workspace) -> None:
+    choose_files(
+        parent, "Import a folder with a folder of pictures for each shape", Mode.Directory, work.import_files
+    )
 
 
 def export(parent: QWidget, work: Workspace) -> None:

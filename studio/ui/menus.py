@@ -51,6 +51,7 @@ class Menus:
         _add(menu, "Open the &demo", launcher.demo)
         menu.addSeparator()
         self._for_project(menu, "&Import…", lambda v: dialogs.import_files(v, v.context.work), "Ctrl+I")
+        self._for_project(menu, "Import &pictures…", lambda v: dialogs.import_folder(v, v.context.work))
         self._for_project(menu, "&Export…", lambda v: dialogs.export(v, v.context.work), "Ctrl+E")
         self._for_project(
             menu, "&Save", lambda v: v.context.desk.tell("Every change is saved already."), Key.Save

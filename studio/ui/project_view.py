@@ -58,6 +58,7 @@ class ProjectView(QWidget):
         sides = row(self._gestures, (work_area, 1), gap=0)
         self.setLayout(column(self._header, (sides, 1), gap=0))
         self._building = self._finish_building()
+        context.watch(self, Topic.SELECTION, self._show_takes)
         context.watch(self, Topic.SHOW, self._follow_lock)
         context.watch(self, Topic.CAPTURE, self._follow_recording)
 
@@ -76,7 +77,7 @@ class ProjectView(QWidget):
         if name != self.page:
             self.page = name
             self.context.work.editor.pause()
-            self._takes.setVisible(name in PAGES_WITH_TAKES)
+            self._show_takes()
             self._stack.setCurrentWidget(page)
             self._header.show_page(name)
             page.setFocus()
@@ -100,6 +101,11 @@ class ProjectView(QWidget):
             self._pages[name] = _BUILDERS[name](self.context)
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
+
+    def _show_takes(self) -> None:
+        take = self.context.desk.take
+        has_gallery = self.page == "Edit" and take is not None and take.picture
+        self._takes.setVisible(self.page in PAGES_WITH_TAKES and not has_gallery)
 
     def _follow_lock(self) -> None:
         if (locked := self.context.desk.locked) != self._locked:

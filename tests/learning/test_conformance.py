@@ -2,8 +2,9 @@ from functools import cache
 
 import pytest
 
+from studio.app.mixing import suited_models
 from studio.learning.dtw import Dtw
-from studio.sdk.discovery import load_plugin, plugin_names
+from studio.sdk.discovery import load_plugin
 from studio.testing import check_recogniser
 from studio.testing.recognisers import RECOGNISER_CHECKS, Trial
 
@@ -14,7 +15,7 @@ def trial(model):
 
 
 @pytest.mark.parametrize("check", RECOGNISER_CHECKS, ids=lambda check: check.__name__)
-@pytest.mark.parametrize("model", plugin_names("model"))
+@pytest.mark.parametrize("model", suited_models({"movement"}))
 def test_every_built_in_passes(model, check):
     check(trial(model))
 

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from gesture_db import journal
 from gesture_db.errors import counted
-from gesture_db.records import GestureRecord
+from gesture_db.records import BACKGROUND, GestureRecord
 from gesture_db.stored import new_id
 from gesture_db.takes import Range, Take
 from studio.app import analysis, commands
 from studio.app.commands import Footage
 from studio.app.engine_client import Died, EngineEvent, Recorded
+from studio.app.workspace.burst import Burst
 from studio.app.workspace.desk import LOCKED, Desk, Topic
 from studio.app.workspace.live import Live
 from studio.app.workspace.preferences import Preferences
@@ -50,6 +51,7 @@ class Plan:
     replaces: str = ""  # A take's id.
     part: Range | None = None  # Of that take; None: all of it.
     afterwards: bool = False  # Kept from the last minutes, which hold other movement too.
+    pictures: bool = False  # A hand shape, of which `repetitions` pictures are taken.
 
 
 class Capture:
@@ -64,6 +66,7 @@ class Capture:
         self._starts_s = 0.0
         self._looked_s = inf
         self._recording = ""
+        self._burst = Burst(0)
 
     @property
     def seconds(self) -> float:
@@ -79,7 +82,10 @@ class Capture:
         if self._desk.locked:
             self._desk.complain(LOCKED)
             return
-        if not self._live.can_record:
+        if plan.pictures and not self._live.pictures:
+            self._desk.complain("A hand shape needs a camera. Add or check one on the Sensors page.")
+            return
+        if not (plan.pictures or self._live.can_record):
             self._desk.complain("No sensor is sending movement. Add or check one on the Sensors page.")
             return
         self.plan, self.counted, self.count_in = plan, 0, 0
@@ -91,14 +97,16 @@ class Capture:
         self.update()
 
     def stop(self) -> None:
-        if self.phase is Phase.RECORDING:
+        if self.phase is Phase.RECORDING and self.plan.pictures:
+            self._keep_pictures()
+        elif self.phase is Phase.RECORDING:
             self._enter(Phase.KEEPING, Sound.DONE)
             self._live.ask(self._engine.stop_recording(), self._read, self._failed)
         else:
             self.cancel()
 
     def cancel(self) -> None:
-        if self.phase is Phase.RECORDING:
+        if self.phase is Phase.RECORDING and not self.plan.pictures:
             self._live.ask(self._engine.stop_recording(), self._discard)
         if self.is_live:
             self._finish()
@@ -129,6 +137,8 @@ class Capture:
                 self._enter(Phase.COUNTING_IN, Sound.TICK)
         elif self.phase is Phase.RECORDING and self._live.has_finished:
             self.stop()
+        elif self.phase is Phase.RECORDING and self.plan.pictures:
+            self._take_picture()
         elif self.phase is Phase.RECORDING and now_s > self._looked_s + LOOK_EVERY_S:
             self._look(now_s)
 
@@ -138,8 +148,33 @@ class Capture:
 
         self._starts_s, self._looked_s = self._engine.now_s(), inf
         self._enter(Phase.RECORDING, Sound.GO)
-        label = self.plan.gesture.name if self.plan.gesture else ""
-        self._live.ask(self._engine.start_recording(label), begun, self._failed)
+        if self.plan.pictures:
+            self._burst = Burst(self._starts_s)
+        else:
+            label = self.plan.gesture.name if self.plan.gesture else ""
+            self._live.ask(self._engine.start_recording(label), begun, self._failed)
+
+    def _take_picture(self) -> None:
+        if self._burst.look(self._live.pictures.values()):
+            self.counted += 1
+            self._desk.changed(Topic.CAPTURE)
+        if self.counted == self.plan.repetitions:
+            self.stop()
+
+    def _keep_pictures(self) -> None:
+        def kept(takes: list[str]) -> None:
+            self._finish()
+            self._desk.select_take(takes[0])
+            self._desk.tell_done(f"Kept {counted(len(takes), 'picture')} of “{name}”.")
+
+        name = self.plan.gesture.name if self.plan.gesture else BACKGROUND
+        if self._burst.pictures:
+            self._enter(Phase.KEEPING, Sound.DONE)
+            self._desk.do(
+                commands.keep_pictures(self._burst.pictures, name, self.plan.replaces), kept, self._failed
+            )
+        else:
+            self._failed("No picture arrived, so there is nothing to keep. Check the camera and try again.")
 
     def _look(self, now_s: float) -> None:
         """Save the video so far, and count the repetitions."""

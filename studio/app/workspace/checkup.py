@@ -75,7 +75,7 @@ class Checkup:
             self._desk.changed(Topic.SHOW)
 
         def explain(seen: Take) -> None:
-            if seen.tracks:
+            if seen.tracks and not self._desk.is_shape(gesture.id):
                 self._desk.tasks.run(
                     Lane.ANSWERS, analysis.explain_miss, self._desk.path, seen, gesture.name, then=explained
                 )
@@ -102,7 +102,9 @@ class Checkup:
             self._finish_one(f"✓ {gesture.name}, {event.similarity:.0%}")
 
     def _keep(self, gesture: GestureRecord, attempt: Take) -> None:
-        self.attempts += [(gesture.id, attempt)] if attempt.tracks else []
+        self.attempts += (
+            [(gesture.id, attempt)] if attempt.tracks and not self._desk.is_shape(gesture.id) else []
+        )
         self._desk.changed(Topic.SHOW)
 
     def _finish_one(self, result: str) -> None:

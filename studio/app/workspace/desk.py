@@ -97,6 +97,9 @@ class Desk:
     def can_learn(self) -> bool:
         return any(take.gesture and not take.muted for take in self.takes.values())
 
+    def is_shape(self, gesture: str) -> bool:
+        return any(take.picture for take in self.takes_of.get(gesture, ())[:1])
+
     def named(self, name: str) -> GestureRecord | None:
         name = " ".join(name.split())
         return next((gesture for gesture in self.gestures.values() if gesture.name == name), None)

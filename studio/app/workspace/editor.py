@@ -66,8 +66,10 @@ class Editor:
         self._played_s = 0.0
 
     def update(self) -> None:
-        if self._desk.take is not self.take:
-            self._open(self._desk.take)
+        if (
+            take := None if self._desk.take and self._desk.take.picture else self._desk.take
+        ) is not self.take:
+            self._open(take)
         if self.playing:
             now_s = self._now_s()
             self._advance(now_s - self._played_s)

@@ -9,7 +9,6 @@ from studio.app import analysis, commands
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.tasks import Lane, Task
 from studio.learning.findings import Comparison, Review
-from studio.sdk.discovery import plugin_names
 
 
 class Stage(Enum):
@@ -24,7 +23,8 @@ class Learning:
     def __init__(self, desk: Desk, on_model: Callable[[], object]) -> None:
         """`on_model` is called when the stored model fits the takes again, or there are none."""
         self._desk, self._on_model = desk, on_model
-        self.models = plugin_names("model")
+        self.models = ["auto"]  # Those that suit the takes.
+        self._kinds: set[str] | None = None
         self.stage = Stage.EMPTY
         self.problem = ""
         self.review = Review()
@@ -45,6 +45,9 @@ class Learning:
         if self._desk.has_changed(Topic.PROJECT):
             self.scores_are_stale = bool(self.scores)
             self.train()
+            if (kinds := self._desk.library.kinds or {"movement"}) != self._kinds:
+                self._kinds = kinds
+                self._desk.tasks.run(Lane.ANSWERS, analysis.models, kinds, then=self._offer)
         if self.training or self.comparing:
             self._desk.changed(Topic.LEARNING)
 
@@ -69,12 +72,14 @@ class Learning:
     def choose(self, model: str) -> None:
         self._desk.do(commands.choose_model(model))
 
-    def compare(self) -> None:
+    def compare(self, *models: str) -> None:
+        """With none named, all that suit the takes."""
         self.cancel_comparison()
         self.comparing = self._desk.tasks.run(
             Lane.COMPARING,
             analysis.compare,
             self._desk.path,
+            list(models),
             then=lambda scores: self._compared(scores, ""),
             failed=lambda problem: self._compared([], problem),
         )
@@ -84,6 +89,10 @@ class Learning:
         if self.comparing:
             self.comparing.cancel()
             self._compared([], "")
+
+    def _offer(self, models: list[str]) -> None:
+        self.models = models
+        self._desk.changed(Topic.LEARNING)
 
     def _compared(self, scores: list[Comparison], problem: str) -> None:
         self.scores, self.comparison_problem, self.comparing = scores, problem, None

@@ -84,6 +84,10 @@ class Live:
         return any(s.streams and s.health in (Health.LIVE, Health.WAITING) for s in self.status.sensors)
 
     @property
+    def only_pictures(self) -> bool:
+        return bool(self.pictures) and not self.streams
+
+    @property
     def has_finished(self) -> bool:
         return {sensor.health for sensor in self.status.sensors} == {Health.FINISHED}
 
@@ -174,6 +178,8 @@ class Live:
             case Chunk():
                 self._add_rows(event)
             case Picture():
+                if event.sensor not in self.pictures:
+                    self._desk.changed(Topic.SENSORS)
                 self.pictures[event.sensor] = event
                 self._desk.changed(Topic.MOVEMENT)
             case Meters():

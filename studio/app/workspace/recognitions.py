@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from gesture_db.records import GestureRecord
+from gesture_db.records import BACKGROUND, GestureRecord
 from gesture_db.stored import new_id
 from gesture_db.takes import Take
 from studio.app import analysis, commands
@@ -19,6 +19,7 @@ from studio.app.workspace.tasks import Lane
 from studio.app.workspace.video import Filmer
 from studio.learning.findings import Explanation
 from studio.sdk.models import Detection
+from studio.sdk.sensors import Picture
 
 MOST_ENTRIES = 200
 MARGIN_S = 1.0  # Kept on both sides of a recognition, so that its trim can be widened.
@@ -32,6 +33,7 @@ class Entry:
     when: datetime
     sent: list[Sent] = field(default_factory=list)
     movement: Take | None = None
+    picture: Picture | None = None  # For a hand shape.
     outcome: str = ""  # What the user made of it.
     take: str = ""  # The take that it became.
 
@@ -57,7 +59,10 @@ class Recognitions:
     def handle(self, event: EngineEvent) -> None:
         if isinstance(event, Detection):
             self.entries.appendleft(Entry(event, datetime.now()))
-            self._unfetched.append(self.entries[0])
+            if self._is_shape(event.label):
+                self.entries[0].picture = next(iter(self._live.pictures.values()), None)
+            else:
+                self._unfetched.append(self.entries[0])
             self._desk.changed(Topic.LOG)
         elif isinstance(event, Sent):
             self._note_sent(event)
@@ -84,6 +89,9 @@ class Recognitions:
 
     def ask_why(self, label: str) -> None:
         """Look at the last seconds, since the gesture last did fire, for the attempt that came nearest."""
+        if self._is_shape(label):
+            self._desk.tell("A shape must be near one of its pictures. Take more, held as you hold it now.")
+            return
         fired_s = [entry.detection.fired_at for entry in self.entries if entry.detection.label == label]
         since_s = max([self._live.engine.now_s() - ATTEMPT_S, self._live.listening_since_s, *fired_s])
         self.asking, self.reason = label, None
@@ -148,7 +156,14 @@ class Recognitions:
             self._desk.changed(Topic.LOG)
 
         found = entry.detection
-        self._fetch(entry, lambda movement: self._store(movement, gesture, found.start, found.end, stored))
+        if entry.picture:
+            keep = commands.keep_pictures([entry.picture], gesture.name if gesture else BACKGROUND)
+            self._desk.do(keep, lambda takes: stored(takes[0]))
+        else:
+            self._fetch(entry, lambda seen: self._store(seen, gesture, found.start, found.end, stored))
+
+    def _is_shape(self, label: str) -> bool:
+        return (gesture := self._desk.named(label)) is not None and self._desk.is_shape(gesture.id)
 
     def _store(
         self,

@@ -99,7 +99,13 @@ class Sketches:
         if self._task:
             self._task.cancel()
         self._task = desk.tasks.run(
-            Lane.READING, _draw, desk.library, desk.shown_takes, desk.parts, self.drawings, then=self._drawn
+            Lane.READING,
+            _draw,
+            desk.library,
+            [t for t in desk.shown_takes if not t.picture],
+            desk.parts,
+            self.drawings,
+            then=self._drawn,
         )
 
     def _drawn(self, drawings: Drawings) -> None:

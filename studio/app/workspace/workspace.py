@@ -16,11 +16,13 @@ from studio.app.engine_client import Asked, EngineClient, Picture
 from studio.app.project import Project
 from studio.app.session import Session
 from studio.app.shadow_play import Play
+from studio.app.workspace.burst import PICTURES
 from studio.app.workspace.capture import Capture, Plan
 from studio.app.workspace.checkup import Checkup
 from studio.app.workspace.cue_sheet import CueSheet
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.editor import Editor
+from studio.app.workspace.gallery import Gallery
 from studio.app.workspace.learning import Learning
 from studio.app.workspace.live import Live
 from studio.app.workspace.poses import Poses
@@ -52,7 +54,7 @@ class Workspace:
         self.recognitions = Recognitions(desk, self.live, self.filmer)
         self.learning = Learning(desk, self.live.load_model)
         self.editor = Editor(desk, self.live.engine.now_s)
-        self.sketches = Sketches(desk)
+        self.sketches, self.gallery = Sketches(desk), Gallery(desk)
         self.sheet, self.running, self.poses = (
             CueSheet(desk, self.live),
             Running(desk, self.live),
@@ -106,6 +108,7 @@ class Workspace:
             self.learning,
             self.editor,
             self.sketches,
+            self.gallery,
             self.sheet,
             self._remote,
         ):
@@ -127,17 +130,27 @@ class Workspace:
 
     def record(self, name: str, repetitions: int | None) -> None:
         """Raises a StudioError if a gesture can't have that name."""
-        self.capture.start(Plan(self._gesture_called(name), repetitions))
+        gesture = self._gesture_called(name)
+        if self.desk.is_shape(gesture.id) or self.live.only_pictures:
+            self.take_pictures(name)
+        else:
+            self.capture.start(Plan(gesture, repetitions))
+
+    def take_pictures(self, name: str) -> None:
+        self.capture.start(Plan(self._gesture_called(name), PICTURES, pictures=True))
 
     def keep_that(self, name: str) -> None:
         self.capture.keep_that(self._gesture_called(name))
 
     def just_dance(self) -> None:
-        self.capture.start(Plan(None))
+        self.capture.start(Plan(None, pictures=self.live.only_pictures))
 
     def record_again(self, *, selection_only: bool = False) -> None:
         take, part = self.desk.take, self.editor.selection if selection_only else None
         if take is None:
+            return
+        if take.picture:
+            self.capture.start(Plan(self.desk.gesture, 1, take.id, pictures=True))
             return
         if selection_only and not (part and take_commands.overlap(part, take_commands.range_of(take))):
             self.desk.tell("First drag across the part of the take that you want to record again.")

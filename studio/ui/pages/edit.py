@@ -13,6 +13,7 @@ from studio.app.workspace.editor import Moment
 from studio.ui import dialogs
 from studio.ui.context import Context
 from studio.ui.theme import icon
+from studio.ui.views.gallery import GalleryView
 from studio.ui.views.movement_view import MovementView, Scene
 from studio.ui.views.timeline import Timeline
 from studio.ui.widgets.controls import button, card, column, frame, icon_button, label, row
@@ -39,6 +40,7 @@ class EditPage(QStackedWidget):
         self.addWidget(
             frame(column((previews, 5), self._transport(), (self._timeline, 3), self._tools(), gap=6))
         )
+        self.addWidget(GalleryView(context))
         context.watch(self, Topic.EDITOR | Topic.SELECTION, self._show_take)
         context.watch(self, Topic.PLAYHEAD | Topic.EDITOR | Topic.SELECTION, self._show_moment)
 
@@ -164,7 +166,8 @@ class EditPage(QStackedWidget):
 
     def _show_take(self) -> None:
         editor = self._editor
-        self.setCurrentIndex(bool(editor.take) and not editor.problem)
+        take = self._work.desk.take
+        self.setCurrentIndex(2 if take and take.picture else bool(editor.take) and not editor.problem)
         self._empty.setText(editor.problem or "There is no take to edit yet.")
         self._play.setIcon(icon("pause-fill" if editor.playing else "play-fill"))
         self._play.setAccessibleName("Pause" if editor.playing else "Play")

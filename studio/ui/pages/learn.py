@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from PyQt6.QtCore import QRectF, QSize
 from PyQt6.QtGui import QPainter
-from PyQt6.QtWidgets import QBoxLayout, QComboBox, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QComboBox, QStackedWidget, QWidget
 
 from studio.app.workspace.desk import Topic
 from studio.app.workspace.learning import Stage
 from studio.learning.findings import Comparison
 from studio.ui.context import Context
 from studio.ui.views.charts import ConfusionMatrix, Pairs, draw_score
+from studio.ui.views.curves import Curves
 from studio.ui.views.overlay import Overlay
 from studio.ui.widgets.cards import Cards
 from studio.ui.widgets.controls import (
@@ -19,6 +20,7 @@ from studio.ui.widgets.controls import (
     column,
     frame,
     label,
+    offer,
     problem_label,
     progress_bar,
     row,
@@ -49,11 +51,14 @@ class LearnPage(QWidget):
             ),
             "callout",
         )
+        self._picture = QStackedWidget()
+        self._picture.addWidget(Overlay(context))
+        self._picture.addWidget(Curves(context))
         self._pairs, self._pairs_note = Pairs(), label(look="hint", wrap=True)
         pairs = card(label("Easily confused", "heading"), self._pairs, self._pairs_note)
         self.setLayout(
             row(
-                (column((Overlay(context), 1), self._odd, pairs), 5),
+                (column((self._picture, 1), self._odd, pairs), 5),
                 (column(card(self._model_choice()), (self._comparison(), 1)), 4),
                 gap=12,
             )
@@ -66,7 +71,6 @@ class LearnPage(QWidget):
     def _model_choice(self) -> QBoxLayout:
         self._model = QComboBox()
         self._model.setAccessibleName("Model")
-        self._model.addItems(self._learning.models)
         self._model.textActivated.connect(self._learning.choose)
         self._stage, self._problem, self._progress = (
             label(look="hint", wrap=True),
@@ -80,6 +84,7 @@ class LearnPage(QWidget):
 
     def _comparison(self) -> QWidget:
         self._compare = button("Compare models", self._learning.compare)
+        self._test = button("Test this one", lambda: self._learning.compare(self._desk.settings.model))
         self._stop = button("Stop comparing", self._learning.cancel_comparison)
         self._comparing, self._note, self._refusal = (
             progress_bar("Comparing"),
@@ -91,7 +96,7 @@ class LearnPage(QWidget):
             ConfusionMatrix(),
         )
         self._bars.chosen.connect(self._show_matrix)
-        top = row(label("Which model is best here?", "heading"), None, self._compare, self._stop)
+        top = row(label("Which is best?", "heading"), None, self._test, self._compare, self._stop)
         return card(top, self._comparing, self._note, self._refusal, self._bars, (self._matrix, 1))
 
     def _edit_odd(self) -> None:
@@ -104,6 +109,7 @@ class LearnPage(QWidget):
 
     def _show_review(self) -> None:
         review, odd = self._learning.review, self._learning.odd_take
+        self._picture.setCurrentIndex(self._desk.is_shape(self._desk.selected))
         self._odd.setVisible(bool(odd))
         if odd:
             number = [take.id for take in self._desk.shown_takes].index(odd) + 1
@@ -114,7 +120,7 @@ class LearnPage(QWidget):
 
     def _show_training(self) -> None:
         learning, task = self._learning, self._learning.training
-        self._model.setCurrentText(self._desk.settings.model)
+        offer(self._model, [*learning.models, self._desk.settings.model], self._desk.settings.model)
         self._stage.setText((task.doing or "Learning") + "…" if task else STAGES.get(learning.stage, ""))
         self._progress.setValue(round(100 * task.progress) if task else 0)
         for shown in (self._progress, self._cancel):
@@ -124,8 +130,9 @@ class LearnPage(QWidget):
 
     def _show_comparison(self) -> None:
         learning, task = self._learning, self._learning.comparing
-        self._compare.setVisible(not task)
-        self._compare.setEnabled(self._desk.can_learn)
+        for start in (self._test, self._compare):
+            start.setVisible(not task)
+            start.setEnabled(self._desk.can_learn)
         for shown in (self._stop, self._comparing):
             shown.setVisible(bool(task))
         if task:

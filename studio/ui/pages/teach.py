@@ -62,8 +62,15 @@ class TeachPage(QWidget):
             "music-notes",
             tip="Record a minute of moving freely, so that it fires nothing (Ctrl+J)",
         )
+        self._shape = button(
+            "Hand shape",
+            lambda: self._with_name(work.take_pictures),
+            "camera",
+            tip="Hold a shape, turning it a little, while pictures are taken",
+        )
+        self._shape.hide()
         self._problem = problem_label()
-        controls = row((self._name, 1), self._times, self._record, self._keep, self._dance)
+        controls = row((self._name, 1), self._times, self._record, self._shape, self._keep, self._dance)
         stage = column((Banner(context, LiveView(context)).over, 1), controls, self._problem)
         self.setLayout(row((stage, 1), self._parts_card(), gap=12))
         context.watch(self, Topic.SELECTION, self._show_name)
@@ -144,5 +151,8 @@ class TeachPage(QWidget):
             self._record.setIcon(icon("stop-fill" if capture.is_live else "record-fill", "on_strong"))
         self._record.setEnabled(capture.phase is not Phase.KEEPING)
         self._name.setReadOnly(capture.phase is not Phase.IDLE)
-        for control in (self._times, self._keep, self._dance):
+        self._shape.setVisible(bool(self._work.live.pictures) and not self._work.live.only_pictures)
+        for movement_only in (self._times, self._keep):
+            movement_only.setVisible(not self._work.live.only_pictures)
+        for control in (self._times, self._shape, self._keep, self._dance):
             control.setEnabled(capture.phase is Phase.IDLE)

@@ -12,7 +12,7 @@ from studio.app.workspace.desk import Topic
 from studio.ui.context import Context
 from studio.ui.views.live_view import LiveView
 from studio.ui.views.trail import Cuts, Trail
-from studio.ui.widgets.controls import button, card, check_box, column, label, refill, row
+from studio.ui.widgets.controls import button, card, check_box, column, label, offer, refill, row
 
 SHOWN_CHARACTERS = 28
 ANY_JOINT = "Whichever hand moves"
@@ -62,7 +62,6 @@ class WritePage(QWidget):
         self._joint.setAccessibleName("Write with")
         self._joint.textActivated.connect(lambda text: slate.choose(joint="" if text == ANY_JOINT else text))
         self._only.setAccessibleName("Read")
-        self._only.addItems(get_args(Only))
         self._only.textActivated.connect(lambda text: slate.choose(only=text))
         self._words.setAccessibleName("My words")
         self._words.setPlaceholderText("Names and other words that it should expect, one on each line")
@@ -110,13 +109,9 @@ class WritePage(QWidget):
         writing = self._slate.writing
         self._on.setChecked(writing.live)
         self._trail.setVisible(bool(self._live.status.sensors) and not self._live.only_mouse)
-        joints = list(dict.fromkeys([ANY_JOINT, *self._slate.joints, writing.joint or ANY_JOINT]))
-        if joints != [self._joint.itemText(number) for number in range(self._joint.count())]:
-            self._joint.clear()
-            self._joint.addItems(joints)
-        for choice, text in ((self._joint, writing.joint or ANY_JOINT), (self._only, writing.only)):
-            if not choice.view().isVisible():
-                choice.setCurrentText(text)
+        joint = writing.joint or ANY_JOINT
+        offer(self._joint, [ANY_JOINT, *self._slate.joints, joint], joint)
+        offer(self._only, get_args(Only), writing.only)
         if writing.words != self._shown_words:
             self._shown_words = writing.words
             self._words.setPlainText("\n".join(writing.words))

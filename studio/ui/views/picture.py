@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 from PyQt6.QtCore import QLineF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QImage, QPainter
 
@@ -13,16 +14,20 @@ from studio.ui.theme import colours
 from studio.ui.views.drawing import dot, pen
 
 
-def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: frozenset[BodyPart]) -> QRectF:
-    """Gives the place that it fills."""
-    pixels = np.ascontiguousarray(picture.pixels)
+def draw_pixels(painter: QPainter, area: QRectF, pixels: NDArray[np.uint8]) -> QRectF:
+    """Gives the place that they fill."""
     height, width = pixels.shape[:2]
     place = QRectF(
         area.topLeft(), QSizeF(width, height).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
     )
     place.moveCenter(area.center())
     painter.drawImage(place, QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888))
-    scale = place.width() / width
+    return place
+
+
+def draw_picture(painter: QPainter, area: QRectF, picture: Picture, parts: frozenset[BodyPart]) -> QRectF:
+    place = draw_pixels(painter, area, picture.pixels)
+    scale = place.width() / picture.pixels.shape[1]
     points = [(place.left() + x * scale, place.top() + y * scale) for x, y in picture.points.values()]
     if not (figure := figure_of_joints(tuple(picture.points))):
         for at in points:

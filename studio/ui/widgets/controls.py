@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -89,6 +90,15 @@ def check_box(text: str, do: Callable[[bool], object]) -> QCheckBox:
     made.setAccessibleName(text.replace("&", ""))
     made.clicked.connect(do)
     return made
+
+
+def offer(choice: QComboBox, texts: Iterable[str], chosen: str) -> None:
+    """It is left alone while it is open."""
+    if not choice.view().isVisible():
+        if (texts := list(dict.fromkeys(texts))) != [choice.itemText(at) for at in range(choice.count())]:
+            choice.clear()
+            choice.addItems(texts)
+        choice.setCurrentText(chosen)
 
 
 def progress_bar(name: str) -> QProgressBar:

@@ -12,19 +12,22 @@ from gesture_db.records import TakeRecord
 from studio.app.workspace.desk import Topic
 from studio.ui.context import Context
 from studio.ui.theme import colours
-from studio.ui.views.drawing import LEFT, RIGHT, fitted, sketch, write
+from studio.ui.views.drawing import LEFT, RIGHT, fitted, pen, sketch, write
+from studio.ui.views.picture import draw_pixels
 from studio.ui.widgets.cards import Cards
 from studio.ui.widgets.controls import column, frame, label, literal
 from studio.ui.widgets.gesture_list import NO_GESTURE
 
-CARD = QSize(132, 84)
+CARD, TILE = QSize(132, 84), QSize(140, 124)
 
 
 class TakeStrip(QStackedWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *, wrapping: bool = False) -> None:
         super().__init__()
         self._work, self._desk = context.work, context.desk
-        self._cards = Cards("Takes", CARD, self._paint, across=True)
+        self._cards = Cards(
+            "Gallery" if wrapping else "Takes", TILE if wrapping else CARD, self._paint, across=True
+        )
         self._cards.chosen.connect(self._desk.select_take)
         self._cards.delete_pressed.connect(self._work.delete_take)
         self._cards.doubleClicked.connect(lambda: context.go("Edit"))
@@ -42,14 +45,27 @@ class TakeStrip(QStackedWidget):
             )
         )
         self.addWidget(self._cards)
-        self.setFixedHeight(CARD.height() + 10)
+        if wrapping:
+            self._cards.setWrapping(True)
+            self._cards.setResizeMode(Cards.ResizeMode.Adjust)
+            self._cards.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        else:
+            self.setFixedHeight(CARD.height() + 10)
         self._shown: object = None
         context.watch(self, Topic.SELECTION | Topic.SKETCHES | Topic.LEARNING, self._refresh)
 
     def _refresh(self) -> None:
         takes, take = self._desk.shown_takes, self._desk.take
         # Training reports many times a second, and there may be thousands of rows.
-        if (shown := (takes, take, self._work.learning.review, self._work.sketches.drawings)) != self._shown:
+        if (
+            shown := (
+                takes,
+                take,
+                self._work.learning.review,
+                self._work.sketches.drawings,
+                id(self._work.gallery.thumbnails),
+            )
+        ) != self._shown:
             self._shown = shown
             rows = {own.id: f"Take {number}, {self._remark(own)}" for number, own in enumerate(takes, 1)}
             self._cards.show_rows(rows, take.id if take else "")
@@ -59,6 +75,8 @@ class TakeStrip(QStackedWidget):
         review = self._work.learning.review
         if take.muted:
             return "muted"
+        if take.picture and take.id not in review.similarities:
+            return "⚠ no hand" * (take.id in review.odd)
         if take.id not in review.similarities:
             return f"{take.span.end_s - take.span.start_s:.1f} s"
         return f"{'⚠ ' if take.id in review.odd else ''}{review.similarities[take.id]:.0%}"
@@ -70,8 +88,17 @@ class TakeStrip(QStackedWidget):
         colour = colours.faint if take.muted else colours.warning if odd else colours.accent
         if drawings.focus and (line := drawings.lines.get(take.id)) is not None:
             sketch(painter, fitted([line], area.adjusted(2, 4, -2, -22), drawings.focus.is_path)[0], colour)
+        if (pixels := self._work.gallery.thumbnails.get(take.id)) is not None:
+            painter.setOpacity(0.3 if take.muted else 1)
+            place = draw_pixels(painter, area.adjusted(0, 0, 0, -19), pixels)
+            painter.setOpacity(1)
+            if odd:
+                painter.setPen(pen(colours.warning, 3))
+                painter.drawRect(place)
         caption = area.adjusted(0, area.height() - 17, 0, 0)
-        write(painter, caption, f"Take {number + 1}", colours.text, LEFT, scale=0.9)
+        write(
+            painter, caption, f"{'' if take.picture else 'Take '}{number + 1}", colours.text, LEFT, scale=0.9
+        )
         write(
             painter, caption, self._remark(take), colours.warning if odd else colours.muted, RIGHT, scale=0.9
         )

@@ -22,7 +22,7 @@ ANCHOR_REACH = 2.2  # An anchor learns the hands whose sides are within this fac
 def trained_graph(photos: Sequence[Photo], job: Job, steps: int = STEPS) -> NDArray[np.uint8]:
     mosaics = Mosaics(photos)
     with networks.repeatable():
-        network = Detector(_anchors(mosaics)).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network = networks.laid_out(Detector(_anchors(mosaics)))
 
         def next_loss() -> Tensor:
             batch = [mosaics.next() for _ in range(BATCH)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -33,6 +33,7 @@ Place = tuple[int, Point]  # A stream's number, and one of its points.
 
 class Shapes(Recogniser):
     slow = True
+    rate: ClassVar[float] = 0.005
 
     @abstractmethod
     def inputs(self, outlines: Floats, sizes: Floats) -> Singles: ...
@@ -64,6 +65,7 @@ class Shapes(Recogniser):
 
         graph = trained_graph(
             self.network,
+            self.rate,
             self.inputs,
             np.array([outline(path, POINTS) for path in paths]),
             sizes - np.median(sizes),
@@ -90,13 +92,15 @@ class LgrCnn(Shapes):
 
 
 class Strokes(Shapes):
+    rate = 0.001
+
     def inputs(self, outlines: Floats, sizes: Floats) -> Singles:
         return character_inputs(outlines, sizes.clip(-2, 2))
 
     def network(self, classes: int) -> Module:
         from studio.vision.training.stroke_networks import StrokeNetwork
 
-        return StrokeNetwork(classes)
+        return StrokeNetwork.from_alphabet(classes)
 
 
 def _forms(lesson: Lesson, gesture: Gesture) -> Iterator[tuple[Place, list[Floats]]]:

@@ -20,8 +20,9 @@ from studio.vision.writing.characters import BLANK, CHARACTERS, NOTHING, PART, S
 Written = tuple[str, Floats]
 GENERATED_EACH = 2000
 RECORDED_SHARES = {True: 0.45, False: 0.12}  # For digits, of which there are thousands, and for letters.
+NARROWING = 0.9  # Freehand is narrower than a grid, and narrower again than the boxes on a form.
 POINTS = glyphs.POINTS
-CHARACTER_STEPS, RUNNING_STEPS = 6000, 3000
+CHARACTER_STEPS, RUNNING_STEPS = 11000, 5000
 LONGEST_WORD = 256  # Points.
 
 
@@ -36,10 +37,11 @@ class Writers:
             if real := [ink.evenly(path[None], POINTS)[0] for text, path in recorded if text == character]:
                 count = round(RECORDED_SHARES[character.isdigit()] * GENERATED_EACH)
                 own[:count] = np.array(real)[np.resize(random.permutation(len(real)), count)]
+                own[:count, :, 0] *= NARROWING
 
     def characters(self, count: int) -> tuple[NDArray[np.int64], Floats]:
         numbers = self.random.integers(len(CHARACTERS), size=count)
-        paths = self._paths[numbers, self.random.integers(GENERATED_EACH, size=count)]
+        paths = self._paths[numbers, self.random.integers(GENERATED_EACH, size=count)] * (NARROWING, 1)
         return numbers, ink.boxed(varied(paths, self.random))
 
     def strings(self, count: int, length: int) -> tuple[NDArray[np.int64], Floats]:
@@ -65,7 +67,7 @@ def character_graph(recorded: Sequence[Written], job: Job, steps: int = CHARACTE
         np.concatenate([ink.evenly(p[None], 3 * POINTS) for text, p in recorded if len(text) > 1])
     )
     with networks.repeatable():
-        network = StrokeNetwork(SEVERAL + 1).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network = networks.laid_out(StrokeNetwork(SEVERAL + 1))
 
         def next_loss() -> torch.Tensor:
             classes, inputs = _stretches(writers, words)
@@ -115,7 +117,7 @@ def running_graph(recorded: Sequence[Written], job: Job, steps: int = RUNNING_ST
     texts = [[CHARACTERS.index(character) for character in text] for text, _ in words]
     shapes = np.concatenate([ink.evenly(path[None], LONGEST_WORD) for _, path in words])
     with networks.repeatable():
-        network = Running(BLANK + 1).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network = networks.laid_out(Running(BLANK + 1))
 
         def next_loss() -> torch.Tensor:
             chosen, (numbers, made) = (

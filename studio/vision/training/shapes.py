@@ -21,6 +21,7 @@ SIZE_JITTER = 0.1
 
 def trained_graph(
     build: Callable[[int], torch.nn.Module],
+    rate: float,
     inputs: Callable[[Floats, Floats], Singles],
     paths: Floats,
     sizes: Floats,
@@ -34,7 +35,7 @@ def trained_graph(
     jitter = SIZE_JITTER + 3 / counts.min()
     steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_A_SHAPE * len(counts) + SIGHTS_A_TAKE * len(paths) // BATCH)
     with networks.repeatable():
-        network = build(len(counts) + 1).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network = networks.laid_out(build(len(counts) + 1))
 
         def next_loss() -> torch.Tensor:
             chosen = np.searchsorted(chances, random.random(BATCH) * chances[-1])
@@ -50,6 +51,6 @@ def trained_graph(
                 logits, torch.from_numpy(wanted).long(), label_smoothing=0.02
             )
 
-        networks.fit(network, next_loss, steps, 0.005, job)
+        networks.fit(network, next_loss, steps, rate, job)
         example = torch.from_numpy(inputs(paths[[0, 0]], sizes[[0, 0]]))
         return networks.exported(network, {"paths": example}, {"paths": {0: "count"}})

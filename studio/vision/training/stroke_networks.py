@@ -5,6 +5,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
+from studio.learning.networks import take_weights
+from studio.sdk.runtime import shipped_graph
 from studio.vision.writing.paths import CHANNELS, POINTS
 
 
@@ -47,6 +49,14 @@ class StrokeNetwork(nn.Module):
             nn.BatchNorm1d(128),
         )
         self.exit = nn.Sequential(nn.ReLU(), nn.Dropout(0.1), nn.Linear(128, classes))
+
+    @classmethod
+    def from_alphabet(cls, classes: int) -> StrokeNetwork:
+        """It begins with what the built-in alphabet knows. The last channel is free for a new use."""
+        take_weights(network := cls(classes), shipped_graph("characters"))
+        network.get_parameter("trunk.0.0.weight").data[:, -1] = 0
+        network.exit[-1] = nn.Linear(128, classes)
+        return network
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         features = self.trunk(_as_maps(inputs))

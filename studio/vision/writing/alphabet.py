@@ -13,7 +13,7 @@ from studio.vision.writing.characters import CHARACTERS
 from studio.vision.writing.handwriting import Sample
 
 LONGEST_RUN = 4096  # Points: about a hundred characters.
-PULL, NEARNESS = 8.0, 0.12  # What a copy of a sample adds to its character's logit, and how fast that fades.
+PULL, NEARNESS = 14.0, 0.2  # What a copy of a sample adds to its character's logit, and how fast that fades.
 
 
 class Alphabet:

@@ -17,7 +17,7 @@ from studio.vision.writing.vocabulary import Vocabulary
 
 BEAM = 12
 WITHIN = 7.0  # Characters whose log chance is further behind the best are not tried.
-IDLE_COST = 1.5
+IDLE_COST = 3.0
 RUNNING_COST = 2.0
 RUNNING_FROM = -6.0
 

@@ -18,7 +18,7 @@ from studio.vision.writing.characters import CHARACTERS
 
 COMMON_WORDS = 25_000
 FLATTENING = 0.6  # People write fewer of the smallest words in the air than on a page.
-OWN, COMMON, NUMBER, LETTERS, MIXED = 3.0, 0.55, 0.3, 0.03, 0.12
+OWN, COMMON, NUMBER, LETTERS, MIXED = 3.0, 0.55, 0.3, 0.02, 0.2
 ENDING = 0.25
 LONGEST_WORD, MOST_WORDS = 64, 100_000
 

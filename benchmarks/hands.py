@@ -1,0 +1,180 @@
+"""Hand shapes, on people who were not trained on.
+
+Usage: python -m benchmarks.hands [quick | papers | ablations | cluttered]
+"""
+
+import sys
+import time
+from collections import Counter
+from contextlib import closing
+from functools import cache
+from itertools import groupby
+
+import cv2
+import numpy as np
+from sklearn.svm import SVC
+from torch import nn
+
+from gesture_db.pictures import pixels_of
+from studio.app.mixing import recogniser_for
+from studio.sdk.jobs import Job
+from studio.sdk.models import FIRING_SIMILARITY, Gesture, Lesson
+from studio.tracking.models import Landmarker, fetch_models
+from studio.vision.hands import papers, skin
+from studio.vision.hands.contours import HARMONICS
+from studio.vision.training.picture_networks import MsMobileNet
+from tests import recordings
+
+PAPERS = ("skin-alexnet", "contour-resnet", "ms-mobilenet")
+
+
+def by_signer(name, folds=3):
+    """Every third signer is tested, in turn."""
+    takes = [
+        t
+        for t in recordings.pictures(name)
+        if name != "hands-asl-massey" or t.label in "abcdefghiklmnopqrstuvwxy"
+    ]
+    signers = sorted({take.name.partition("_")[0] for take in takes})
+    tested = [[take.name.partition("_")[0] in signers[fold::3] for take in takes] for fold in range(folds)]
+    return [_split(takes, own) for own in tested]
+
+
+def five_each(name, draws=10):
+    takes, splits = recordings.pictures(name), []
+    for draw in range(draws):
+        shuffled, seen = [takes[at] for at in np.random.default_rng(draw).permutation(len(takes))], Counter()
+        splits.append(
+            _split(shuffled, [seen.update([take.label]) or seen[take.label] > 5 for take in shuffled])
+        )
+    return splits
+
+
+def last_third(name):
+    """Neighbours are often of one hand, so each shape's last pictures are tested."""
+    takes = recordings.pictures(name)
+    groups = [list(own) for _, own in groupby(takes, lambda take: take.label)]
+    return [_split(takes, [3 * at >= 2 * len(own) for own in groups for at in range(len(own))])]
+
+
+def _split(takes, tested):
+    return tuple(
+        [take for take, own in zip(takes, tested, strict=True) if own == side] for side in (False, True)
+    )
+
+
+def lesson_of(takes):
+    groups = groupby(sorted(takes, key=lambda take: take.label), lambda take: take.label)
+    return Lesson((), tuple(Gesture(label, tuple(own)) for label, own in groups))
+
+
+def measure(title, recogniser, splits):
+    right, trained_s = [], []
+    for taught, tested in splits:
+        began_s, model = time.perf_counter(), recogniser.train(lesson_of(taught), Job())
+        trained_s.append(time.perf_counter() - began_s)
+        right += [model.classify(take).label == take.label for take in tested]
+    print(f"{title}: {np.mean(right):.1%} of {len(right)}; trained in {trained_s[0]:.1f} s", flush=True)
+
+
+@cache
+def plain_landmarks(jpeg):
+    pixels = pixels_of(jpeg)
+    with closing(Landmarker("Hand", min_hand_detection_confidence=0.3)) as finder:
+        padded = cv2.copyMakeBorder(pixels, *[len(pixels) // 4] * 4, cv2.BORDER_REPLICATE)
+        hands = finder.find(padded, 0).hand_landmarks
+    points = np.array([(p.x, p.y, p.z) for p in hands[0]]) if hands else np.zeros((21, 3))
+    return ((points - points[0]) / (np.abs(points - points[0]).max() or 1)).ravel()
+
+
+def baseline(title, splits):
+    right = []
+    for taught, tested in splits:
+        svm = SVC(C=10).fit([plain_landmarks(t.picture) for t in taught], [t.label for t in taught])
+        right += list(svm.predict([plain_landmarks(t.picture) for t in tested]) == [t.label for t in tested])
+    print(f"{title}, MediaPipe and an SVM: {np.mean(right):.1%}", flush=True)
+
+
+def named(model):
+    return recogniser_for(model, {"pictures"})
+
+
+def quick():
+    ((taught, _),) = five_each("hands-digits", 1)
+    began_s = time.perf_counter()
+    named("landmarks").train(lesson_of(taught), Job())
+    print(f"landmarks, from 50 new pictures: {time.perf_counter() - began_s:.2f} s")
+    for name, splits in (
+        ("hands-digits", by_signer),
+        ("hands-asl-massey", by_signer),
+        ("hands-hagrid", five_each),
+    ):
+        for model in ("auto", "landmarks"):
+            measure(f"{name}, {model}", named(model), splits(name))
+    baseline("hands-hagrid", five_each("hands-hagrid"))
+    for name in ("hands-digits", "hands-hagrid"):
+        ((taught, tested),) = five_each(name, 1)
+        known = sorted({take.label for take in taught} - {"no_gesture"})[::2]
+        model = named("auto").train(lesson_of([take for take in taught if take.label in known]), Job())
+        fires = [(t.label in known, model.classify(t).similarity >= FIRING_SIMILARITY) for t in tested]
+        shares = (np.mean([fired for is_known, fired in fires if is_known == side]) for side in (True, False))
+        print(
+            "{}, half of the shapes taught: {:.0%} of those would fire, and {:.0%} of the others".format(
+                name, *shares
+            )
+        )
+
+
+def of_papers():
+    for model in PAPERS:
+        measure(f"hands-digits, {model}", named(model), by_signer("hands-digits", 1))
+
+
+class Unsegmented(papers.OnSkin):
+    @classmethod
+    def shown(cls, sight):
+        return skin.normalised(
+            sight.close_up(skin.SIDE), np.ones((skin.SIDE,) * 2, np.uint8), cls.side
+        ), np.zeros(0)
+
+
+class WithoutTips(papers.OnContour):
+    @classmethod
+    def shown(cls, sight):
+        picture, measures = super().shown(sight)
+        return picture, measures * (np.arange(len(measures)) < 2 * HARMONICS)
+
+
+def mobile(scales, activation):
+    class Ablated(papers.OnScales):
+        @classmethod
+        def network(cls, classes):
+            return MsMobileNet(classes, cls.width, scales, activation)
+
+    return Ablated
+
+
+def ablations():
+    kinds = {
+        "skin-alexnet without segmentation": Unsegmented,
+        "contour-resnet without fingertips": WithoutTips,
+        "ms-mobilenet without the stem": mobile((3,), nn.ELU),
+        "ms-mobilenet without ELU": mobile((1, 3, 5), nn.ReLU),
+        "ms-mobilenet with neither": mobile((3,), nn.ReLU),
+    }
+    for title, kind in kinds.items():
+        measure(title, papers.recogniser(kind)(), by_signer("hands-digits", 1))
+
+
+def cluttered():
+    for name in ("hands-asl-cluttered", "hands-fingers-cluttered"):
+        for model in ("auto", "landmarks", *PAPERS):
+            measure(f"{name}, {model}", named(model), last_third(name))
+        measure(f"{name}, without segmentation", papers.recogniser(Unsegmented)(), last_third(name))
+
+
+if __name__ == "__main__":
+    fetch_models()
+    parts = {"quick": quick, "papers": of_papers, "ablations": ablations, "cluttered": cluttered}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

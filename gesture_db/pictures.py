@@ -1,0 +1,167 @@
+"""Pictures as takes: a folder or zip of `<label>/<name>.jpg`. A take keeps an upright RGB JPEG."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+import warnings
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import IO
+from urllib.parse import unquote
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from gesture_db.errors import StudioError
+from gesture_db.files import replacing
+from gesture_db.limits import MAX_PICTURE_BYTES, MAX_PICTURES, MAX_PIXELS
+from gesture_db.takes import Take
+
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
+LONGEST_SIDE = 640
+# Those that can't be read are here too, so that they are refused and not passed over.
+SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif"})
+Opener = Callable[[], IO[bytes]]
+
+
+def holds_pictures(path: Path) -> bool:
+    return path.suffix.lower() in (*SUFFIXES, ".zip") or path.is_dir()
+
+
+def read_pictures(path: Path) -> list[Take]:
+    """A picture that lies loose beside the labels' folders has no label."""
+    try:
+        if path.suffix.lower() == ".zip" and not path.is_dir():
+            with ZipFile(path, metadata_encoding="utf-8") as archive:
+                members = {
+                    own.filename.replace("\\", "/"): partial(archive.open, own) for own in archive.infolist()
+                }
+                return _takes(members, path, path.stem)
+        if path.is_dir():
+            found = {
+                own.relative_to(path).as_posix(): partial(own.open, "rb")
+                for own in path.rglob("*")
+                if own.is_file()
+            }
+            return _takes(found, path, path.resolve().name)
+        with path.open("rb") as file:
+            return [
+                Take(
+                    (),
+                    _label(path.resolve().parent.name),
+                    name=path.name,
+                    source=str(path),
+                    picture=_jpeg(file, path),
+                )
+            ]
+    except OSError as error:
+        raise StudioError(
+            f"{error.filename or path} can't be opened ({error.strerror}). Check its name and folder."
+        ) from None
+    except (BadZipFile, UnicodeError, RuntimeError, NotImplementedError) as error:
+        raise StudioError(
+            f"{path} can't be unpacked ({error}). Unpack it yourself, and use the folder."
+        ) from None
+
+
+def write_pictures(takes: Sequence[Take], path: Path) -> None:
+    with replacing(path) as aside, ZipFile(aside, "w") as archive:
+        taken = set()
+        for number, take in enumerate(takes, 1):
+            name = f"{_escaped(take.label)}/{_escaped(PurePosixPath(take.name).stem or str(number))}"
+            taken.add((name := f"{name} {number}" if name.casefold() in taken else name).casefold())
+            archive.writestr(f"{name}.jpg", take.picture)
+
+
+def pixels_of(jpeg: bytes, side: int = LONGEST_SIDE) -> NDArray[np.uint8]:
+    try:
+        image = Image.open(BytesIO(jpeg), formats=["JPEG"])
+        if image.width * image.height > MAX_PIXELS:
+            raise ValueError
+        image.thumbnail((side, side))
+        return np.asarray(image.convert("RGB"))
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise StudioError(
+            "One of the project's pictures is damaged. Delete that take, or put back a backup."
+        ) from error
+
+
+def jpeg_of(image: Image.Image) -> bytes:
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.save(jpeg := BytesIO(), "JPEG", quality=95, subsampling=0)
+    return jpeg.getvalue()
+
+
+def _takes(files: Mapping[str, Opener], source: Path, top: str) -> list[Take]:
+    names = sorted(own for own in map(PurePosixPath, files) if _is_picture(own))
+    if not 0 < len(names) <= MAX_PICTURES:
+        raise StudioError(
+            f"{source} has {len(names):,} pictures. "
+            f"It needs from 1 to {MAX_PICTURES:,}, in a folder for each shape."
+        )
+    openers, outer = (
+        {PurePosixPath(n): own for n, own in files.items()},
+        {up for own in names for up in own.parent.parents},
+    )
+    takes = []
+    for name in names:
+        with openers[name]() as file:
+            jpeg = _jpeg(file, source / name.as_posix().lstrip("/"))
+        label = "" if name.parent in outer else _label(name.parent.name or top)
+        takes.append(Take((), label, name=name.name, source=str(source), picture=jpeg))
+    return takes
+
+
+def _is_picture(name: PurePosixPath) -> bool:
+    return name.suffix.lower() in SUFFIXES and not any(
+        part.startswith((".", "__MACOSX")) for part in name.parts
+    )
+
+
+def _label(folder: str) -> str:
+    return unicodedata.normalize("NFC", unquote(folder)).strip()
+
+
+def _escaped(text: str) -> str:
+    """As one name that every system allows."""
+    return re.sub(r'[\x00-\x1f%/\\:*?"<>|]|^\.|^_|\.$', lambda found: f"%{ord(found[0]):02X}", text)
+
+
+def _jpeg(file: IO[bytes], name: Path) -> bytes:
+    too_large = StudioError(
+        f"{name} is too large. "
+        f"Shrink it below {MAX_PIXELS // 10**6} million pixels and {MAX_PICTURE_BYTES // 2**20} MB."
+    )
+    try:
+        if len(data := file.read(MAX_PICTURE_BYTES + 1)) > MAX_PICTURE_BYTES:
+            raise too_large
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(BytesIO(data), formats=FORMATS)
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            # One with EXIF is saved afresh, so that a project never tells where a photo was taken.
+            is_fit = (image.format, image.mode) == ("JPEG", "RGB") and max(image.size) <= LONGEST_SIDE
+            is_fit = is_fit and not {"exif", "xmp"} & image.info.keys()
+            image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
+            image.load()
+            return data if is_fit else jpeg_of(_as_rgb(ImageOps.exif_transpose(image)))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError, BadZipFile, zlib.error):
+        raise StudioError(
+            f"{name} is damaged, or is not a JPEG or PNG picture. Save it again, or remove it."
+        ) from None
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):  # 16-bit grey, which converting would clip.
+        image = Image.fromarray((np.asarray(image) // 256).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")

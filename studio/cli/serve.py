@@ -1,0 +1,59 @@
+"""The command that serves the browser's pages."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gesture_db.errors import StudioError
+from studio.cli.output import progress, say
+from studio.cli.signals import stop_signals
+
+
+def serve(
+    project: Annotated[
+        Path | None,
+        typer.Argument(metavar="[PROJECT]", help="Its hand shapes can be practised too.", readable=False),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65534, help="0 takes any that is free.")] = 6460,
+    allow_other_devices: Annotated[
+        bool, typer.Option("--allow-other-devices", help="Let devices on this network join by a QR code.")
+    ] = False,
+    phone_port: Annotated[
+        int, typer.Option(min=1, max=65535, help="That of the studio's Phone sensor.")
+    ] = 9000,
+) -> None:
+    """Practise hand signs in a browser, or use a phone as a sensor, until Ctrl+C."""
+    ready = False
+    stopping = stop_signals(at_once=lambda: not ready)
+    import asyncio
+
+    from studio.sdk.plugin import lacking
+
+    for remedy in lacking(
+        ["aiohttp", "cryptography", "segno"],
+        'Serving is not installed. Add it with: pip install "gesture-studio[web]"',
+    ):
+        raise StudioError(remedy)
+    import segno
+
+    from studio.web.server import decks_of, serving
+
+    with progress("Loading the signs") as job:
+        decks = decks_of(project, job)
+
+    async def run() -> None:
+        nonlocal ready
+        async with serving(decks, port, phone_port, "0.0.0.0" if allow_other_devices else None) as addresses:
+            ready = True
+            say(f"ready: {addresses.here}")
+            if addresses.others:
+                say(f"Other devices: scan this, or open {addresses.others}")
+                say("Their browsers warn that the certificate is this computer's own. Choose to go on.")
+                segno.make(addresses.others).terminal(compact=True)
+            while not stopping():
+                await asyncio.sleep(0.1)
+
+    asyncio.run(run())

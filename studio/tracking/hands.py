@@ -1,0 +1,162 @@
+"""The nearest hand in a picture, by MediaPipe's two networks.
+
+They are run directly, because MediaPipe's own pipeline misses hands that fill a picture, and keeps to itself
+the features that the landmarks are made from.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+
+from gesture_db.takes import Floats
+from studio.tracking import models
+from studio.tracking.landmarks import Pixels
+
+PALM_SIDE, HAND_SIDE = 192, 224
+SURE, PRESENT = 0.8, 0.5
+PALM_SURE = 0.25
+MOST_PALMS = 2
+PALM = [0, 1, 2, 5, 9, 13, 17]
+_STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # The landmarks that stay put when fingers curl.
+_ANCHORS = np.concatenate(
+    [
+        np.repeat((np.indices((n, n))[::-1].reshape(2, -1).T + 0.5) / n, each, 0)
+        for n, each in ((24, 2), (12, 6))
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Window:
+    """A square of the picture. `up` runs from its centre to the middle of its top."""
+
+    centre: Floats
+    up: Floats
+
+    def axes(self, mirrored: bool) -> Floats:
+        return np.array([self.up[::-1] * (-1, 1) * (-1 if mirrored else 1), -self.up])
+
+    def cut(self, frame: Pixels, side: int, *, mirrored: bool = False, edge: bool = True) -> Pixels:
+        import cv2
+
+        steps = self.axes(mirrored).T * 2 / side
+        matrix = np.column_stack([steps, self.centre - steps.sum(1) * (side - 1) / 2 - 0.5])
+        border = cv2.BORDER_REPLICATE if edge else cv2.BORDER_CONSTANT
+        return np.asarray(cv2.warpAffine(frame, matrix, (side, side), None, cv2.WARP_INVERSE_MAP | 1, border))
+
+    @classmethod
+    def whole(cls, frame: Pixels, margin: float = 1.0) -> Window:
+        return cls(np.divide(frame.shape[1::-1], 2), np.array([0, -margin * max(frame.shape[:2]) / 2]))
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """What the landmark network makes of one window."""
+
+    points: Floats  # (21, 3): pixels, and depth on the same scale.
+    presence: float
+    rightness: float
+    features: Floats
+    mirrored: bool
+
+    @property
+    def window(self) -> Window:
+        points = self.points[:, :2]
+        up = points[[5, 9, 9, 13]].mean(0) - points[0]
+        axes = Window(points[0], up / (np.hypot(*up) or 1)).axes(False)
+        low, high = (own := points[_STEADY] @ axes.T).min(0), own.max(0)
+        centre = (low + high) / 2 - (0, 0.1 * (high - low)[1])
+        return Window(centre @ axes, -axes[1] * max(*(high - low), 2))
+
+
+class HandFinder:
+    """For one thread. `models.fetch_models` must have been called."""
+
+    def __init__(self) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        self._palms, self._landmarks = (Interpreter(model_content=own, num_threads=1) for own in _networks())
+        with models.without_native_logs():
+            for network in (self._palms, self._landmarks):
+                network.allocate_tensors()
+
+    def find(self, frame: Pixels, near: Window | None = None) -> tuple[Look, Look]:
+        """Two looks, of which one is in a mirror. If there is no hand, they are the best guesses."""
+        best: Look | None = None
+        for window in self._windows(frame, near):
+            look = self.look(frame, window)
+            best = look if best is None or look.presence > best.presence else best
+            if best.presence > SURE:
+                break
+        assert best
+        return best, self.look(frame, best.window, mirrored=True)
+
+    def look(self, frame: Pixels, window: Window, *, mirrored: bool = False) -> Look:
+        points, presence, rightness, _, features = _run(
+            self._landmarks, window.cut(frame, HAND_SIDE, mirrored=mirrored)
+        )
+        points = points.reshape(21, 3) * 2 / HAND_SIDE
+        flat = window.centre + (points[:, :2] - 1) @ window.axes(mirrored)
+        points = np.column_stack([flat, points[:, 2] * np.hypot(*window.up)])
+        return Look(points, presence.item(), rightness.item(), features, mirrored)
+
+    def _windows(self, frame: Pixels, near: Window | None) -> Iterator[Window]:
+        if near:
+            yield near
+        for margin in (1.2, 2.2):
+            yield from self.palms(frame, Window.whole(frame, margin), MOST_PALMS)
+        yield Window.whole(frame, 1.3)
+
+    def palms(self, frame: Pixels, view: Window, most: int) -> Iterator[Window]:
+        """A window round each, the likeliest and nearest first."""
+        boxes, logits = _run(self._palms, view.cut(frame, PALM_SIDE, edge=False))
+        chances, scale = 1 / (1 + np.exp(-logits[:, 0].clip(-30, 30))), 2 * np.hypot(*view.up)
+        sure = chances > PALM_SURE
+        boxes, chances = boxes[sure].reshape(-1, 9, 2) / PALM_SIDE * scale, chances[sure]
+        boxes[:, [0, 2, 4]] += (view.centre + (_ANCHORS[sure] - 0.5) * scale)[:, None]
+        for _ in range(most):
+            if not len(boxes):
+                return
+            first = boxes[(chances * boxes[:, 1, 0].clip(0) ** 0.5).argmax()]  # The nearer, the larger.
+            same = np.hypot(*(boxes[:, 0] - first[0]).T) <= abs(first[1, 0]) / 2
+            centre, size, wrist, _, knuckle, *_ = np.average(boxes[same], 0, chances[same])
+            up = (knuckle - wrist) / (np.hypot(*(knuckle - wrist)) or 1) * size.max()
+            yield Window(centre + up / 2, 1.3 * up)
+            boxes, chances = boxes[~same], chances[~same]
+
+
+def _run(network: Any, pixels: Pixels) -> list[Floats]:
+    network.set_tensor(network.get_input_details()[0]["index"], pixels[None] / np.float32(255))
+    network.invoke()
+    return [network.get_tensor(own["index"])[0].astype(float) for own in network.get_output_details()]
+
+
+@cache
+def _networks() -> tuple[bytes, bytes]:
+    """The landmark network is given one more output: its last layer of features."""
+    import flatbuffers
+    from ai_edge_litert import schema_py_generated as schema
+
+    try:
+        with ZipFile(models.models_folder() / models.HAND) as bundle:
+            palms, landmarks = (
+                bundle.read(f"hand_{name}.tflite") for name in ("detector", "landmarks_detector")
+            )
+    except (OSError, BadZipFile, KeyError) as error:
+        raise models.damaged(models.HAND) from error
+    model = schema.ModelT.InitFromPackedBuf(landmarks, 0)
+    graph = model.subgraphs[0]
+    pooled = next(
+        n
+        for n, tensor in enumerate(graph.tensors)
+        if b"global_average_pooling" in tensor.name and len(tensor.shape) == 2
+    )
+    graph.outputs = [*graph.outputs, pooled]
+    (builder := flatbuffers.Builder(len(landmarks))).Finish(model.Pack(builder), b"TFL3")
+    return palms, bytes(builder.Output())

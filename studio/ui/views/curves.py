@@ -1,0 +1,36 @@
+"""How a network's training went."""
+
+from __future__ import annotations
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.theme import colours
+from studio.ui.views.drawing import LEFT, RIGHT, backdrop, fitted, smooth_painter, stroke, write
+
+
+class Curves(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._learning = context.work.learning
+        self.setAccessibleName("Training curves")
+        context.watch(self, Topic.LEARNING, self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        curves = self._learning.review.curves
+        with smooth_painter(self) as painter:
+            area = backdrop(painter, self).adjusted(14, 8, -14, -8)
+            if not curves:
+                write(painter, area, "Curves appear here for a model that trains step by step", colours.muted)
+            for number, (title, values) in enumerate(curves.items()):
+                height = area.height() / len(curves)
+                cell = QRectF(area.left(), area.top() + number * height, area.width(), height)
+                heading = QRectF(cell.left(), cell.top(), cell.width(), 22)
+                write(painter, heading, f"{title} in training", colours.text, LEFT, bold=True)
+                write(painter, heading, f"{values[0]:.2f} → {values[-1]:.2f}", colours.muted, RIGHT)
+                line = np.column_stack([np.arange(len(values)), values]).astype(float)
+                stroke(painter, fitted([line], cell.adjusted(0, 28, 0, -10), False)[0], colours.accent, 2)

@@ -1,0 +1,66 @@
+"""Hand shapes: all of a gesture's pictures, and each step in the processing of one."""
+
+from __future__ import annotations
+
+from math import ceil
+
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.theme import colours
+from studio.ui.views.drawing import backdrop, smooth_painter, write
+from studio.ui.views.picture import draw_pixels
+from studio.ui.widgets.controls import button, column, label, row
+from studio.ui.widgets.take_strip import TakeStrip
+
+ACROSS = 5
+
+
+class GalleryView(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._work, self._summary = context.work, label(look="hint")
+        self._mute = button("Mute", context.work.toggle_mute, "eye-slash")
+        tools = row(self._summary, None, self._mute, button("Delete", context.work.delete_take, "trash"))
+        self.setLayout(column((Stages(context), 1), tools, (TakeStrip(context, wrapping=True), 1)))
+        context.watch(self, Topic.SELECTION | Topic.LEARNING, self._refresh)
+
+    def _refresh(self) -> None:
+        desk, odd = self._work.desk, self._work.learning.review.odd
+        flagged = sum(take.id in odd for take in desk.shown_takes)
+        self._summary.setText(
+            f"⚠ Flagged: {flagged} of {len(desk.shown_takes)}, unlike the others or without a hand."
+            if flagged
+            else "No picture is unlike the others."
+        )
+        self._mute.setText("Unmute" if desk.take and desk.take.muted else "Mute")
+
+
+class Stages(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._gallery = context.work.gallery
+        self.setAccessibleName("Steps of the processing")
+        self.setMinimumHeight(160)
+        context.watch(self, Topic.SELECTION, self._gallery.want_stages)
+        context.watch(self, Topic.SKETCHES, self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        stages = self._gallery.stages
+        with smooth_painter(self) as painter:
+            area = backdrop(painter, self).adjusted(8, 8, -8, -4)
+            if not stages:
+                write(painter, area, self._gallery.problem or "Looking at the picture…", colours.muted)
+            for number, (title, pixels) in enumerate(stages.items()):
+                width, height = area.width() / ACROSS, area.height() / ceil(len(stages) / ACROSS)
+                cell = QRectF(
+                    area.left() + number % ACROSS * width,
+                    area.top() + number // ACROSS * height,
+                    width,
+                    height,
+                )
+                draw_pixels(painter, cell.adjusted(4, 0, -4, -22), pixels)
+                write(painter, cell.adjusted(0, height - 22, 0, 0), title, colours.muted, scale=0.9)

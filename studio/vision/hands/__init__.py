@@ -1,0 +1,1 @@
+"""Models of still hand shapes, learnt from pictures."""

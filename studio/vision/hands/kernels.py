@@ -1,0 +1,70 @@
+"""`landmarks` and `auto`: kernel ridge regression, which trains at once and needs no torch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gesture_db.takes import Floats
+from studio.learning.arrays import Singles
+from studio.sdk.jobs import Job
+from studio.vision.hands.geometry import full_vector, shape_vector, squared_distances
+from studio.vision.hands.model import Album, Classifier, HandShapes
+from studio.vision.hands.sights import Hand, Sight
+
+WIDTH, RIDGE = 5.0, 0.01
+SHARPNESS = 8.0
+MOST_CENTRES = 1500  # With more pictures, all are learnt from, through this many.
+
+
+@dataclass(frozen=True)
+class OnLandmarks(Classifier):
+    centres: Singles
+    weights: Floats
+
+    quick = True
+
+    @staticmethod
+    def vector(hand: Hand) -> Floats:
+        return shape_vector(hand)
+
+    @classmethod
+    def learnt(cls, album: Album, job: Job) -> Self:
+        job.report(0, "Comparing the shapes")
+        vectors = np.array([cls.vector(hand) for hand in album.hands])
+        centres = np.unique(np.linspace(0, len(vectors) - 1, MOST_CENTRES).round().astype(int))
+        wanted = np.eye(album.classes.max() + 1)[album.classes]
+        kernel, wanted = _kernel(vectors, vectors[centres]), wanted - 1 / wanted.shape[1]
+        penalty = RIDGE * kernel[centres] + 1e-6 * np.eye(len(centres))
+        return cls(
+            vectors[centres].astype(np.float32),
+            np.linalg.solve(kernel.T @ kernel + penalty, kernel.T @ wanted),
+        )
+
+    def chances(self, sight: Sight) -> Floats:
+        scores = _kernel(self.vector(sight.hand)[None].astype(np.float32), self.centres)[0] @ self.weights
+        odds = np.exp(SHARPNESS * (scores - scores.max()))
+        return odds / odds.sum()
+
+
+@dataclass(frozen=True)
+class OnFeatures(OnLandmarks):
+    quick = False
+
+    @staticmethod
+    def vector(hand: Hand) -> Floats:
+        return full_vector(hand)
+
+
+def _kernel(vectors: Floats, centres: Floats) -> Floats:
+    return np.exp(-squared_distances(vectors, centres) / WIDTH)
+
+
+class Landmarks(HandShapes):
+    classifier = OnLandmarks
+
+
+class HandAuto(HandShapes):
+    classifier = OnFeatures

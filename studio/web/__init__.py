@@ -1,0 +1,1 @@
+"""Practice in the browser, and a phone as a sensor."""

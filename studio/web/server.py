@@ -1,0 +1,97 @@
+"""The server behind `gesture-studio serve`."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+
+import segno
+from aiohttp import web
+
+from gesture_db.errors import StudioError
+from studio.app.project import Project
+from studio.sdk.jobs import Job
+from studio.sdk.network import own_addresses, port_in_use
+from studio.vision.hands.coach import built_in
+from studio.vision.hands.model import HandModel
+from studio.web.access import Door, Handler, add_headers, certified
+from studio.web.phone import PhoneRelay
+from studio.web.practice import Practice
+from studio.web.room import DIGITS, LETTERS, Decks
+
+LOOPBACK = "127.0.0.1"
+PAGES = {"/": "practice.html", "/phone": "phone.html"}
+KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+@dataclass
+class Addresses:
+    here: str = ""
+    others: str = ""  # With the token. Nothing, unless other devices are allowed.
+
+
+def decks_of(project: Path | None, job: Job) -> Decks:
+    """The project's own shapes come first, if it has any."""
+    decks = {LETTERS: built_in("letters"), DIGITS: built_in("digits")}
+    if project and "pictures" in (opened := Project.open(project, recover=False)).library.kinds:
+        model = opened.model(job)
+        if isinstance(shapes := getattr(model, "shapes", model), HandModel):
+            return {f"Shapes of {project.resolve().stem}": shapes} | decks
+    return decks
+
+
+@asynccontextmanager
+async def serving(
+    decks: Decks, port: int, phone_port: int, shared_on: str | None
+) -> AsyncIterator[Addresses]:
+    """`shared_on` is the interface for other devices, which get the next port."""
+    door, practice, addresses = Door(), Practice(decks), Addresses()
+
+    async def code(request: web.Request) -> web.StreamResponse:
+        if request.secure or not addresses.others:
+            return web.Response(status=204)
+        segno.make(addresses.others).save(picture := BytesIO(), "png", scale=6)
+        return web.Response(body=picture.getvalue(), content_type="image/png")
+
+    app = web.Application(middlewares=[door.admit])
+    app.on_response_prepare.append(add_headers)
+    served = PAGES | {f"/{own.name}": own.name for own in (files("studio_resources") / "web").iterdir()}
+    app.add_routes([web.get(path, _file(name)) for path, name in served.items()])
+    app.add_routes([web.get("/practice", practice.attend), web.get("/motion", PhoneRelay(phone_port).attend)])
+    app.add_routes([web.get("/join.png", code)])
+    await (runner := web.AppRunner(app, access_log=None, shutdown_timeout=0.2)).setup()
+    try:
+        addresses.here = f"http://{LOOPBACK}:{await _listen(runner, LOOPBACK, port)}/"
+        if shared_on:
+            host = LOOPBACK if shared_on == LOOPBACK else next(iter(own_addresses()), LOOPBACK)
+            shared_port = await _listen(runner, shared_on, port and port + 1, secure=True)
+            addresses.others = f"https://{host}:{shared_port}/?token={door.token}"
+        yield addresses
+    finally:
+        await runner.cleanup()
+        await asyncio.to_thread(practice.close)
+
+
+def _file(name: str) -> Handler:
+    body, kind = (files("studio_resources") / "web" / name).read_bytes(), KINDS[Path(name).suffix]
+
+    async def handle(_: web.Request) -> web.StreamResponse:
+        return web.Response(body=body, content_type=kind, charset="utf-8")
+
+    return handle
+
+
+async def _listen(runner: web.AppRunner, interface: str, port: int, *, secure: bool = False) -> int:
+    try:
+        await web.TCPSite(runner, interface, port, ssl_context=certified() if secure else None).start()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise port_in_use(port, interface) from None
+        raise StudioError(f"Could not listen on port {port}: {error}. Choose another with --port.") from None
+    return int(runner.addresses[-1][1])
