@@ -8,7 +8,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from io import BytesIO
+from io import BytesIO, FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 from urllib.parse import unquote
@@ -45,7 +45,7 @@ def read_pictures(path: Path) -> list[Take]:
                 return _takes(members, path, path.stem)
         if path.is_dir():
             found = {
-                own.relative_to(path).as_posix(): partial(own.open, "rb")
+                own.relative_to(path).as_posix(): partial(FileIO, own)
                 for own in path.rglob("*")
                 if own.is_file()
             }

@@ -39,7 +39,7 @@ def device() -> str:
 
 def laid_out(network: N) -> N:
     """With its channels last in memory, where convolutions are quickest."""
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def half_precision() -> AbstractContextManager[object]:

@@ -6,9 +6,10 @@ the features that the landmarks are made from.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -16,6 +17,7 @@ import numpy as np
 
 from gesture_db.takes import Floats
 from studio.tracking import models
+from studio.tracking.detector import hand_boxes
 from studio.tracking.landmarks import Pixels
 
 PALM_SIDE, HAND_SIDE = 192, 224
@@ -75,6 +77,9 @@ class Look:
         return Window(centre @ axes, -axes[1] * max(*(high - low), 2))
 
 
+NO_HAND = Look(np.zeros((21, 3)), 0.0, 0.5, np.zeros(1152), False)
+
+
 class HandFinder:
     """For one thread. `models.fetch_models` must have been called."""
 
@@ -86,16 +91,29 @@ class HandFinder:
             for network in (self._palms, self._landmarks):
                 network.allocate_tensors()
 
-    def find(self, frame: Pixels, near: Window | None = None) -> tuple[Look, Look]:
+    def find(self, frame: Pixels) -> tuple[Look, Look]:
         """Two looks, of which one is in a mirror. If there is no hand, they are the best guesses."""
-        best: Look | None = None
-        for window in self._windows(frame, near):
-            look = self.look(frame, window)
-            best = look if best is None or look.presence > best.presence else best
-            if best.presence > SURE:
-                break
+        filling = self._palms_in(frame, Window.whole(frame, 2.2), 1)
+        best = self._best(
+            frame, chain(self.candidates(frame, MOST_PALMS, 1.2), filling, [Window.whole(frame, 1.3)])
+        )
         assert best
         return best, self.look(frame, best.window, mirrored=True)
+
+    def follow(self, frame: Pixels, near: Window | None) -> tuple[Look, Look]:
+        """For a camera, which often shows no hand, and will give another chance in a moment."""
+        best = self._best(frame, chain([near] if near else [], self.candidates(frame, MOST_PALMS, 1.2)))
+        if best and best.presence > PRESENT / 2:
+            return best, self.look(frame, best.window, mirrored=True)
+        return NO_HAND, NO_HAND
+
+    def _best(self, frame: Pixels, windows: Iterable[Window]) -> Look | None:
+        looks = []
+        for window in windows:
+            looks.append(self.look(frame, window))
+            if looks[-1].presence > SURE:
+                break
+        return max(looks, key=lambda look: look.presence, default=None)
 
     def look(self, frame: Pixels, window: Window, *, mirrored: bool = False) -> Look:
         points, presence, rightness, _, features = _run(
@@ -106,15 +124,13 @@ class HandFinder:
         points = np.column_stack([flat, points[:, 2] * np.hypot(*window.up)])
         return Look(points, presence.item(), rightness.item(), features, mirrored)
 
-    def _windows(self, frame: Pixels, near: Window | None) -> Iterator[Window]:
-        if near:
-            yield near
-        for margin in (1.2, 2.2):
-            yield from self.palms(frame, Window.whole(frame, margin), MOST_PALMS)
-        yield Window.whole(frame, 1.3)
+    def candidates(self, frame: Pixels, most: int, margin: float = 1.0) -> Iterator[Window]:
+        """Our own detector finds hands that MediaPipe's misses, such as dark ones in poor light."""
+        yield from self._palms_in(frame, Window.whole(frame, margin), most)
+        for box in hand_boxes(frame)[:most]:
+            yield Window(box[:2], np.array([0, -0.7 * box[2:4].max()]))
 
-    def palms(self, frame: Pixels, view: Window, most: int) -> Iterator[Window]:
-        """A window round each, the likeliest and nearest first."""
+    def _palms_in(self, frame: Pixels, view: Window, most: int) -> Iterator[Window]:
         boxes, logits = _run(self._palms, view.cut(frame, PALM_SIDE, edge=False))
         chances, scale = 1 / (1 + np.exp(-logits[:, 0].clip(-30, 30))), 2 * np.hypot(*view.up)
         sure = chances > PALM_SURE

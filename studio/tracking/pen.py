@@ -12,7 +12,7 @@ from gesture_db.channels import Channel, Kind
 from gesture_db.takes import Floats
 from studio.tracking.correction import Corrector
 from studio.tracking.detector import SURE, hand_boxes
-from studio.tracking.hands import PALM, PRESENT, HandFinder, Look, Window
+from studio.tracking.hands import PALM, PRESENT, HandFinder, Look
 from studio.tracking.landmarks import Pixels
 
 PenMode = Literal["fingertip", "palm", "hand box"]
@@ -65,11 +65,7 @@ class Pen:
                     return [look]
                 looks, least = [look], 0.8 * float(np.hypot(*look.window.up))
         self._surveyed_s = now_s
-        # Each of the two detectors finds hands that the other misses.
-        boxes = (
-            Window(box[:2], np.array([0, -0.7 * box[2:4].max()])) for box in hand_boxes(frame)[:MOST_HANDS]
-        )
-        for window in (*finder.palms(frame, Window.whole(frame), MOST_HANDS), *boxes):
+        for window in finder.candidates(frame, MOST_HANDS):
             is_new = all(
                 np.hypot(*(window.centre - own.window.centre)) > np.hypot(*window.up) / 2 for own in looks
             )

@@ -72,7 +72,8 @@ class TeachPage(QWidget):
         self._problem = problem_label()
         controls = row((self._name, 1), self._times, self._record, self._shape, self._keep, self._dance)
         stage = column((Banner(context, LiveView(context)).over, 1), controls, self._problem)
-        self.setLayout(row((stage, 1), self._parts_card(), gap=12))
+        self._parts = self._parts_card()
+        self.setLayout(row((stage, 1), self._parts, gap=12))
         context.watch(self, Topic.SELECTION, self._show_name)
         context.watch(self, Topic.SELECTION | Topic.SENSORS, self._show_parts)
         context.watch(self, Topic.CAPTURE | Topic.SENSORS, self._show_recording)
@@ -152,7 +153,7 @@ class TeachPage(QWidget):
         self._record.setEnabled(capture.phase is not Phase.KEEPING)
         self._name.setReadOnly(capture.phase is not Phase.IDLE)
         self._shape.setVisible(bool(self._work.live.pictures) and not self._work.live.only_pictures)
-        for movement_only in (self._times, self._keep):
+        for movement_only in (self._times, self._keep, self._parts):
             movement_only.setVisible(not self._work.live.only_pictures)
         for control in (self._times, self._shape, self._keep, self._dance):
             control.setEnabled(capture.phase is Phase.IDLE)

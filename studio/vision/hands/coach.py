@@ -87,4 +87,4 @@ def _advice(pose: Floats, wanted: Floats) -> tuple[str, int | None]:
 
 
 def _shares(points: Floats, size: Floats) -> list[list[float]]:
-    return (points / size).round(3).tolist()  # type: ignore[no-any-return]
+    return (points / size).round(3).tolist()

@@ -25,7 +25,8 @@ def review(lesson: Lesson, job: Job) -> Review:
     """A picture is odd if it has no hand, or is unlike most of its fellows."""
     takes = [take for gesture in lesson.gestures for take in gesture.takes]
     hands = dict(zip(takes, hands_in([take.picture for take in takes], job), strict=True))
-    similarities, odd, vectors = {}, {take.id for take in takes if not hands[take].is_present}, {}
+    similarities: dict[str, float] = {}
+    odd, vectors = {take.id for take in takes if not hands[take].is_present}, {}
     for gesture in lesson.gestures:
         if found := [take for take in gesture.takes if hands[take].is_present]:
             own = np.array([shape_vector(hands[take]) for take in found])
@@ -40,7 +41,7 @@ def review(lesson: Lesson, job: Job) -> Review:
                 odd |= {
                     take.id
                     for take, d in zip(found, apart, strict=True)
-                    if d > max(RADIUS, 3 * np.median(apart))
+                    if d > max(1.5 * RADIUS, 3 * np.median(apart))
                 }
     pairs = (
         (

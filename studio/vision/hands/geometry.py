@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesture_db.takes import Floats
 from studio.vision.hands.sights import Hand
 
+Vectors = NDArray[np.floating]
 FINGERS = ("thumb", "index finger", "middle finger", "ring finger", "little finger")
 _PAIRS = np.triu_indices(21, 1)
 
@@ -39,7 +41,7 @@ def full_vector(hand: Hand) -> Floats:
     return np.concatenate([0.9 * shape_vector(hand), features.ravel() / 14.5, features.mean(0) / 9.5])
 
 
-def squared_distances(first: Floats, second: Floats) -> Floats:
+def squared_distances(first: Vectors, second: Vectors) -> Floats:
     return np.maximum((first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T, 0)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gesture_db.takes import Floats
 from studio.learning.arrays import Singles
 from studio.sdk.jobs import Job
-from studio.vision.hands.geometry import full_vector, shape_vector, squared_distances
+from studio.vision.hands.geometry import Vectors, full_vector, shape_vector, squared_distances
 from studio.vision.hands.model import Album, Classifier, HandShapes
 from studio.vision.hands.sights import Hand, Sight
 
@@ -58,7 +58,7 @@ class OnFeatures(OnLandmarks):
         return full_vector(hand)
 
 
-def _kernel(vectors: Floats, centres: Floats) -> Floats:
+def _kernel(vectors: Vectors, centres: Vectors) -> Floats:
     return np.exp(-squared_distances(vectors, centres) / WIDTH)
 
 

@@ -21,7 +21,7 @@ from studio.vision.hands.holding import Holder
 from studio.vision.hands.sights import Hand, Sight, hands_in, prepare, sight_of
 
 RADIUS = 0.2  # The squared distance from its nearest picture within which a hand has a shape.
-NO_HAND = 4.0
+FARTHEST = 4.0
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Known:
         nearest = np.full(len(self.labels) + 1, np.inf)
         if hand.is_present:
             np.minimum.at(nearest, self.classes, self.distances(hand))
-        return np.minimum(nearest[:-1] / self.radii, NO_HAND)
+        return np.minimum(nearest[:-1] / self.radii, FARTHEST)
 
 
 class HandModel(Model):
@@ -99,7 +99,10 @@ class HandModel(Model):
         return shares * similarity(self.known.strains(sight.hand)[shares.argmax()])
 
     def listen(self) -> Listener:
-        return Holder(self.labels, self.weigh)
+        return Holder(
+            self.labels,
+            lambda sight: self.weigh(sight) if sight.hand.is_present else np.zeros(len(self.labels)),
+        )
 
     def curves(self) -> dict[str, list[float]]:
         return self.classifier.curves

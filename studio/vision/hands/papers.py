@@ -48,7 +48,7 @@ class OnNetwork(Classifier):
     @classmethod
     def learnt(cls, album: Album, job: Job) -> Self:
         require("rnn", "torch", "onnx")
-        shown = []
+        shown: list[Shown] = []
         for jpeg, hand in zip(album.jpegs, album.hands, strict=True):
             job.report(0.1 * len(shown) / len(album.jpegs), "Preparing the pictures")
             shown.append(cls.shown(Sight(pixels_of(jpeg), hand)))

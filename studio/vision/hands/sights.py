@@ -90,7 +90,7 @@ def finder() -> HandFinder:
     if not hasattr(_own, "finder"):
         prepare()
         _own.finder = HandFinder()
-    return _own.finder  # type: ignore[no-any-return]
+    return _own.finder
 
 
 def sight_of(jpeg: bytes, *, quick: bool = False) -> Sight:
@@ -124,6 +124,6 @@ class Following:
         self._near: Window | None = None
 
     def sight(self, frame: Pixels) -> Sight:
-        hand = Hand(finder().find(frame, self._near))
+        hand = Hand(finder().follow(frame, self._near))
         self._near = hand.looks[1].window if hand.is_present else None
         return Sight(frame, hand)

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from gesture_db.takes import Floats
+from studio.learning.arrays import Singles
 from studio.tracking.landmarks import Pixels
 from studio.vision.hands.sights import Sight
 
@@ -58,7 +58,7 @@ class Patch:
         )
 
 
-def _unlikeness(colours: Floats, sample: Floats) -> Floats:
+def _unlikeness(colours: Singles, sample: Singles) -> Singles:
     centred = sample - sample.mean(0)
     spread = centred.T @ centred / len(sample) + _SLACK
     whitened = (colours - sample.mean(0)) @ np.linalg.cholesky(np.linalg.inv(spread)).astype(np.float32)
@@ -87,7 +87,7 @@ def by_watershed(patch: Patch) -> dict[str, Any]:
 
 def by_otsu(patch: Patch) -> dict[str, Any]:
     """The steps of `contour-resnet`."""
-    denoised = np.asarray(cv2.medianBlur(cv2.GaussianBlur(patch.pixels, (3, 3), 0), 3))
+    denoised = np.asarray(cv2.medianBlur(cv2.GaussianBlur(patch.pixels, (3, 3), 0), 3), np.uint8)
     _, binary = cv2.threshold(patch.skin(denoised), 0, 1, cv2.THRESH_OTSU)
     tidy = cv2.morphologyEx(
         cv2.morphologyEx(binary & ~patch.outside, cv2.MORPH_OPEN, _DISC), cv2.MORPH_CLOSE, _DISC

@@ -51,7 +51,7 @@ def _without_gaps(times_s: Floats) -> Floats:
     usual_s = np.median(steps_s[steps_s > 0]) if (steps_s > 0).any() else 1 / RATE_HZ
     usual_s = min(usual_s, 1 / 4)
     steps_s = np.where(steps_s > max(GAP_STEPS * usual_s, 2 / RATE_HZ), usual_s, steps_s)
-    return np.append(0, np.cumsum(steps_s)) if steps_s.any() else np.arange(len(times_s)) * float(usual_s)
+    return np.append(0, np.cumsum(steps_s if steps_s.any() else steps_s + usual_s))
 
 
 def _framed(times_s: Floats, path: Floats) -> Floats:

@@ -1,0 +1,52 @@
+"""The practice page, and its built-in signs on strangers. Usage: python -m benchmarks.practice"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from studio.sdk.jobs import Job
+from studio.vision.hands.coach import built_in, judge
+from studio.vision.hands.sights import sight_of
+from studio.web.server import decks_of
+from tests import films, recordings
+from tests.helpers import free_port
+from tests.web.browser import DESKTOP, chromium, server
+
+TIMING = """() => new Promise((done) => {
+    const times = [];
+    addEventListener("answered", (event) => times.push(event.detail) === 300 && done(times.slice(30)));
+})"""
+
+
+def strangers(deck, name):
+    model, named, passed, others = built_in(deck), [], [], []
+    for take in [own for own in recordings.pictures(name) if own.label in model.labels][::5]:
+        sight = sight_of(take.picture)
+        named.append(model.classify(take).label == take.label)
+        for label in model.labels:
+            (passed if label == take.label else others).append(judge(model, label, sight).matches)
+    shares = map(np.mean, (named, passed, others))
+    print("{}, {}: {:.0%} named, {:.0%} passed; {:.1%} of wrong signs passed".format(deck, name, *shares))
+
+
+def delay(title, takes):
+    with TemporaryDirectory() as folder, server(decks_of(None, Job()), free_port()) as addresses:
+        with chromium(films.save(Path(folder) / "camera.mjpeg", films.showing(takes, 2))) as visit:
+            times_ms = visit(addresses.here, DESKTOP).evaluate(TIMING)
+    print(
+        "Frame to answer, {}: median {:.0f} ms, p95 {:.0f} ms".format(
+            title, *np.percentile(times_ms, [50, 95])
+        )
+    )
+
+
+if __name__ == "__main__":
+    delay("a hand", recordings.pictures("hands-asl-unsw")[::150])
+    delay("no hand", [None])
+    for deck, name in (
+        ("letters", "hands-asl-massey"),
+        ("letters", "hands-asl-unsw"),
+        ("digits", "hands-asl-massey"),
+    ):
+        strangers(deck, name)

@@ -1,0 +1,60 @@
+"""The real server, and real Chromium with a film for its camera."""
+
+import asyncio
+import shutil
+from contextlib import contextmanager
+from queue import SimpleQueue
+from threading import Event, Thread
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from studio.web.server import LOOPBACK, serving
+
+DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
+QUIET = (
+    "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
+)
+
+
+@contextmanager
+def server(decks, phone_port):
+    """Other devices are allowed, but on loopback."""
+    started, stopping = SimpleQueue(), Event()
+
+    async def run():
+        async with serving(decks, 0, phone_port, LOOPBACK) as addresses:
+            started.put(addresses)
+            await asyncio.to_thread(stopping.wait)
+
+    (thread := Thread(target=asyncio.run, args=(run(),))).start()
+    try:
+        yield started.get(timeout=60)
+    finally:
+        stopping.set()
+        thread.join()
+
+
+@contextmanager
+def chromium(film):
+    """Gives a function that opens a page. Each page lists its errors, and what it asked for."""
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    camera = [
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-video-capture={film}",
+    ]
+
+    def visit(address, size):
+        page = browser.new_context(viewport=size, ignore_https_errors=True).new_page()
+        page.errors, page.fetched = [], []
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        page.on("request", lambda request: page.fetched.append(request.url))
+        page.goto(address)
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=[*QUIET.split(), *camera])
+        yield visit
+        browser.close()
