@@ -31,9 +31,12 @@ def strangers(deck, name):
 
 
 def delay(title, takes):
-    with TemporaryDirectory() as folder, server(decks_of(None, Job()), free_port()) as addresses:
-        with chromium(films.save(Path(folder) / "camera.mjpeg", films.showing(takes, 2))) as visit:
-            times_ms = visit(addresses.here, DESKTOP).evaluate(TIMING)
+    with (
+        TemporaryDirectory() as folder,
+        server(decks_of(None, Job()), free_port()) as addresses,
+        chromium(films.save(Path(folder) / "camera.mjpeg", films.showing(takes, 2))) as visit,
+    ):
+        times_ms = visit(addresses.here, DESKTOP).evaluate(TIMING)
     print(
         "Frame to answer, {}: median {:.0f} ms, p95 {:.0f} ms".format(
             title, *np.percentile(times_ms, [50, 95])

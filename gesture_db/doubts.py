@@ -19,7 +19,7 @@ SPARSE_S = 2.0  # Between rows: no sensor of movement is this slow.
 def doubts_about(takes: Sequence[Take]) -> list[str]:
     """One warning for each kind of doubt, naming the first few takes that it concerns."""
     loose = [take.name for take in takes if take.picture and not take.label]
-    spellings, takes = _spellings(takes), [take for take in takes if not take.picture]
+    spellings, takes = _spellings(takes), [take for take in takes if take.label and not take.picture]
     gestures = [take for take in takes if take.label != BACKGROUND]
     sensors = max((len(take.tracks) for take in takes), default=0)
     doubts = {

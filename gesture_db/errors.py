@@ -13,6 +13,10 @@ class StudioWarning(UserWarning):
     """Something that was done as asked, but may not be what was meant."""
 
 
+class DamageWarning(UserWarning):
+    """Part of a project could not be read, and the rest was used."""
+
+
 class MissingChannelsError(StudioError):
     """A file or sensor lacks channels that the gestures were recorded with."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,18 +28,30 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, durably: bool = True) -> Iterator[Path]:
     """Yields a path to write aside. When the block succeeds, that file takes the place of `path`."""
     aside = path.with_name(f".{secrets.token_hex(4)}{UNFINISHED_SUFFIX}")
     with writing(path):
         try:
             yield aside
-            with aside.open("rb+") as written:
-                os.fsync(written.fileno())
-            aside.replace(path)
-            _sync_folder(path.parent)
+            moved_into_place(aside, path) if durably else aside.replace(path)
         finally:
             aside.unlink(missing_ok=True)
+
+
+def moved_into_place(aside: Path, path: Path) -> None:
+    with aside.open("rb+") as written:
+        os.fsync(written.fileno())
+    aside.replace(path)
+    _sync_folder(path.parent)
+
+
+def checksum_of(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def _sync_folder(folder: Path) -> None:

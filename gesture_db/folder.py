@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Self
 
-from pydantic import ValidationError
-
+from gesture_db import limits
 from gesture_db.errors import StudioError
 from gesture_db.files import UNFINISHED_SUFFIX, replacing, writing
+from gesture_db.manifest_text import ManifestText
 from gesture_db.records import FORMAT_VERSION, Manifest
 from gesture_db.stored import Record, new_id
 
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 MANIFEST = "project.json"
+SPARE = "project.spare.json"
+MODEL = "model.npz"
 LOCK = ".lock"
 LOCK_WAIT_S = 2.0
 
@@ -38,11 +39,21 @@ class ProjectFolder:
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        self._text = b""
+        self._stored: ManifestText | None = None
         self._lock: BaseFileLock | None = None
         self._threads = RLock()
-        self.manifest: Manifest
+        check_contents(self.path)
         self.refresh()
+
+    @property
+    def manifest(self) -> Manifest:
+        assert self._stored
+        return self._stored.manifest
+
+    @property
+    def text(self) -> bytes:
+        assert self._stored
+        return self._stored.text
 
     @staticmethod
     def exists(path: str | Path) -> bool:
@@ -59,7 +70,7 @@ class ProjectFolder:
                     else f"{path} already exists, and is not a project. Choose another name for the project."
                 )
             path.mkdir(parents=True, exist_ok=True)
-        _write(path, Manifest(format=FORMAT_VERSION, id=new_id()))
+        _write(path, ManifestText.of(Manifest(format=FORMAT_VERSION, id=new_id())))
         return cls(path)
 
     def remove_if_empty(self) -> None:
@@ -70,8 +81,10 @@ class ProjectFolder:
                 or self.has_journals
             ):
                 return
-            (self.path / MANIFEST).unlink()
-            shutil.rmtree(self.path / "recordings", ignore_errors=True)
+            for name in (MANIFEST, SPARE, MODEL):
+                (self.path / name).unlink(missing_ok=True)
+            for name in ("recordings", "videos", "versions"):
+                shutil.rmtree(self.path / name, ignore_errors=True)
         (self.path / LOCK).unlink(missing_ok=True)
 
     def refresh(self) -> None:
@@ -79,8 +92,13 @@ class ProjectFolder:
         file = self.path / MANIFEST
         with self._threads:
             try:
-                text = file.read_bytes()
+                with file.open("rb") as opened:
+                    text = opened.read(min(os.fstat(opened.fileno()).st_size, limits.MAX_MANIFEST_BYTES) + 1)
             except (FileNotFoundError, NotADirectoryError):
+                if (self.path / SPARE).exists():
+                    raise StudioError(
+                        f"{file} is missing. Put it back with `gesture-studio doctor PROJECT`."
+                    ) from None
                 raise StudioError(
                     f"There is no project at {self.path}. Check the name, or start one with "
                     "`gesture-studio import PROJECT FILE` or in the window."
@@ -89,8 +107,8 @@ class ProjectFolder:
                 raise StudioError(
                     f"Could not read {file}: {error.strerror}. Check its permissions."
                 ) from error
-            if not text or text != self._text:
-                self.manifest, self._text = _parse(text, file), text
+            if not self._stored or text != self._stored.text:
+                self._stored = ManifestText.parsed(text, file)
 
     def claim(self) -> None:
         """Become the only writer until as many calls of `release`, or until this process ends."""
@@ -127,9 +145,15 @@ class ProjectFolder:
     def save(self, *records: Record) -> None:
         """Add or replace records: all of them, durably, or none."""
         with self.editing():
-            manifest = self.manifest.with_records(records)
-            self._text = _write(self.path, manifest)
-            self.manifest = manifest
+            self.replace(self.manifest.with_records(records))
+
+    def replace(self, manifest: Manifest) -> None:
+        with self.editing():
+            _write(self.path, stored := ManifestText.of(manifest, self._stored))
+            self._stored = stored
+
+    def version_file(self, version: str) -> Path:
+        return self.path / "versions" / f"{version}.json"
 
     def recording_file(self, recording: str) -> Path:
         return self.path / "recordings" / f"{recording}.h5"
@@ -144,47 +168,31 @@ class ProjectFolder:
 
     @property
     def model_file(self) -> Path:
-        return self.path / "model.npz"
+        return self.path / MODEL
 
     def _sweep(self) -> None:
         """Remove what a killed writer left half written."""
-        for pattern in (f".*{UNFINISHED_SUFFIX}", f"recordings/.*{UNFINISHED_SUFFIX}"):
+        for pattern in (f".*{UNFINISHED_SUFFIX}", f"*/.*{UNFINISHED_SUFFIX}"):
             for leftover in self.path.glob(pattern):
                 leftover.unlink(missing_ok=True)
 
 
-def _write(folder: Path, manifest: Manifest) -> bytes:
-    text = manifest.model_dump_json(exclude_defaults=True).encode()
+def check_contents(path: Path) -> None:
+    """A link in someone else's project could have us read or write anywhere on this computer."""
+    with suppress(OSError):
+        entries = list(os.scandir(path))
+        for folder in [own for own in entries if own.is_dir(follow_symlinks=False)]:
+            entries += os.scandir(folder)
+        for own in entries:
+            if not (own.is_file(follow_symlinks=False) or own.is_dir(follow_symlinks=False)):
+                raise StudioError(
+                    f"{own.path} is a link, which a project may not hold. Put the real file there."
+                )
+
+
+def _write(folder: Path, stored: ManifestText) -> None:
     with replacing(folder / MANIFEST) as aside:
-        aside.write_bytes(text)
-    return text
-
-
-def _parse(text: bytes, file: Path) -> Manifest:
-    try:
-        manifest = Manifest.model_validate_json(text)
-    except ValidationError as error:
-        _refuse_newer(_format_in(text), file)
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise StudioError(
-            f"{file} is damaged{f' at {place}' if place else ''} ({first['msg']}). "
-            "Put back a copy of it from a backup."
-        ) from None
-    _refuse_newer(manifest.format, file)
-    return manifest
-
-
-def _format_in(text: bytes) -> int:
-    try:
-        return int(json.loads(text)["format"])
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        return FORMAT_VERSION
-
-
-def _refuse_newer(version: int, file: Path) -> None:
-    if version > FORMAT_VERSION:
-        raise StudioError(
-            f"{file} has format {version}, and this Gesture Studio reads up to format {FORMAT_VERSION}. "
-            "Update Gesture Studio to open it."
-        )
+        aside.write_bytes(stored.text)
+    # It is for when the manifest is damaged later, so it need not wait for the disk.
+    with suppress(StudioError), replacing(folder / SPARE, durably=False) as aside:
+        aside.write_bytes(stored.text)

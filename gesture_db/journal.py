@@ -6,9 +6,11 @@ Entries are framed by length and checksum. Each is JSON (the label, or a stream)
 from __future__ import annotations
 
 import os
+import re
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Event, Thread
@@ -82,9 +84,10 @@ def abandoned(folder: Path) -> Iterator[Path]:
         try:
             with _lock_of(path):
                 pass
-        except Timeout:
+        except (Timeout, OSError):
             continue
-        yield path
+        if re.fullmatch("[0-9a-f]{16}", path.stem):
+            yield path
 
 
 def read_journal(path: Path) -> Take:
@@ -99,13 +102,14 @@ def read_journal(path: Path) -> Take:
         # A power cut can leave zeros, which would pass for empty rows with a good checksum.
         if len(payload) < length or zlib.crc32(payload) != checksum or what >= len(streams):
             break
-        if what == _LABEL:
-            label = bytes(payload).decode()
-        elif what == _STREAM:
-            streams.append(_stream_json.validate_json(bytes(payload)))
-        elif length:
-            rows = np.frombuffer(payload, "<f8").reshape(-1, 1 + len(streams[what].channels))
-            chunks.append(Chunk(streams[what], rows[:, 0], rows[:, 1:]))
+        with suppress(ValueError, IndexError):
+            if what == _LABEL:
+                label = bytes(payload).decode()
+            elif what == _STREAM:
+                streams.append(_stream_json.validate_json(bytes(payload)))
+            elif length:
+                rows = np.frombuffer(payload, "<f8").reshape(-1, 1 + len(streams[what].channels))
+                chunks.append(Chunk(streams[what], rows[:, 0], rows[:, 1:]))
     take = Take.of(chunks)
     return replace(take.shifted(-take.start_s), label=label)
 

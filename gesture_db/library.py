@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -10,8 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gesture_db.channels import Stream
-from gesture_db.errors import StudioError
-from gesture_db.folder import ProjectBusyError, ProjectFolder
+from gesture_db.errors import DamageWarning, StudioError
+from gesture_db.files import checksum_of
+from gesture_db.folder import ProjectFolder
+from gesture_db.limits import MAX_CLIPS
 from gesture_db.records import (
     BACKGROUND,
     GestureRecord,
@@ -26,7 +29,7 @@ from gesture_db.stored import Record, Span, new_id
 if TYPE_CHECKING:
     from gesture_db.takes import Take
 
-CACHED_RECORDINGS = 256
+CACHED_RECORDINGS = 4096
 
 
 class Library(ProjectFolder):
@@ -42,7 +45,10 @@ class Library(ProjectFolder):
 
     @property
     def streams(self) -> list[Stream]:
-        return [record.stream for record in alive(self.manifest.streams)]
+        """Copies that have been joined may each have a record of one sensor."""
+        return list(
+            {record.role: record.stream for record in reversed(alive(self.manifest.streams))}.values()
+        )[::-1]
 
     @property
     def gestures(self) -> list[GestureRecord]:
@@ -69,10 +75,25 @@ class Library(ProjectFolder):
             )
         return clips[span.clip]
 
+    def damaged(self, recordings: Iterable[str]) -> set[str]:
+        """Those of them that can't be read. Each is warned of, and costs only its own takes."""
+        from gesture_db.recordings import DamagedRecordingError
+
+        found = set()
+        for recording in set(recordings):
+            try:
+                self._clips(recording)
+            except DamagedRecordingError as error:
+                warnings.warn(f"{error} Until then its takes are left out.", DamageWarning, stacklevel=2)
+                found.add(recording)
+        return found
+
     def load(self, records: Sequence[TakeRecord]) -> list[Take]:
-        """Takes as edited."""
+        """Takes as edited, without any whose recording is damaged."""
         from gesture_db.edits import edited
 
+        if lost := self.damaged(own for record in records for own in record.recordings):
+            records = [record for record in records if lost.isdisjoint(record.recordings)]
         labels = {None: BACKGROUND} | {gesture.id: gesture.name for gesture in self.manifest.gestures}
         return [
             replace(
@@ -88,12 +109,15 @@ class Library(ProjectFolder):
 
     def add_takes(self, takes: Sequence[Take], source: str = "") -> list[Record]:
         """Save labelled takes as they are, all or none. Returns the records that were added."""
+        from gesture_db.examples import example_records
         from gesture_db.roles import assign_by_channels
 
         with self.editing():
             takes = assign_by_channels([t for t in takes if t.label or not t.picture], self.streams)
             spans, records = self._write_recording(takes, source, new_id())
-            records += self.records_for(takes, spans)
+            labelled = [at for at, take in enumerate(takes) if take.label or not take.wanted]
+            records += self.records_for([takes[at] for at in labelled], [spans[at] for at in labelled])
+            records += example_records(takes, spans, self.settings)
             self.save(*records)
         return records
 
@@ -141,8 +165,8 @@ class Library(ProjectFolder):
                     if path.exists():
                         self._keep_interrupted(journal.read_journal(path), path.stem)
                         journal.discard(path)
-            except ProjectBusyError:
-                return  # The journal is the editing window's to keep.
+            except StudioError:
+                return  # It is the editing window's to keep, or must wait until the folder can be written.
 
     def _keep_interrupted(self, clip: Take, recording: str) -> None:
         if clip.tracks and all(kept.id != recording for kept in self.manifest.recordings):
@@ -155,12 +179,16 @@ class Library(ProjectFolder):
     ) -> tuple[list[Span], list[Record]]:
         from gesture_db.recordings import write_clips
 
-        ids = {record.role: record.id for record in alive(self.manifest.streams)}
+        ids = {record.role: record.id for record in reversed(alive(self.manifest.streams))}
         streams = {track.stream.role: track.stream for clip in clips for track in clip.tracks}
         new = [StreamRecord(role=role, channels=s.channels) for role, s in streams.items() if role not in ids]
+        if len(clips) > MAX_CLIPS:
+            raise StudioError(f"That is more than {MAX_CLIPS:,} takes. Import fewer files at a time.")
         made = datetime.now(UTC).isoformat(timespec="seconds")
-        record = RecordingRecord(id=recording, made=made, source=source, clips=len(clips))
-        write_clips(self.recording_file(recording), clips, ids | {stream.role: stream.id for stream in new})
+        write_clips(file := self.recording_file(recording), clips, ids | {own.role: own.id for own in new})
+        record = RecordingRecord(
+            id=recording, made=made, source=source, clips=len(clips), checksum=checksum_of(file)
+        )
         spans = [
             Span(recording=recording, clip=number, start_s=clip.start_s, end_s=clip.end_s)
             for number, clip in enumerate(clips)
@@ -170,6 +198,19 @@ class Library(ProjectFolder):
     def _read_clips(self, recording: str) -> list[Take]:
         from gesture_db.recordings import read_clips
 
-        count = next((record.clips for record in self.manifest.recordings if record.id == recording), 1)
-        streams = {record.id: record.stream for record in self.manifest.streams}
-        return read_clips(self.recording_file(recording), count, streams)
+        record = next(
+            (own for own in self.manifest.recordings if own.id == recording), RecordingRecord(made="")
+        )
+        streams = {own.id: own.stream for own in self.manifest.streams}
+        clips, homes = (
+            read_clips(self.recording_file(recording), record, streams),
+            {s.role: s for s in self.streams},
+        )
+        if len(homes) == len(streams):
+            return clips
+        return [
+            replace(
+                clip, tracks=tuple(t.as_stream(homes.get(t.stream.role, t.stream)) or t for t in clip.tracks)
+            )
+            for clip in clips
+        ]

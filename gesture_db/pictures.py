@@ -30,10 +30,6 @@ SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff",
 Opener = Callable[[], IO[bytes]]
 
 
-def holds_pictures(path: Path) -> bool:
-    return path.suffix.lower() in (*SUFFIXES, ".zip") or path.is_dir()
-
-
 def read_pictures(path: Path) -> list[Take]:
     """A picture that lies loose beside the labels' folders has no label."""
     try:
@@ -99,7 +95,7 @@ def jpeg_of(image: Image.Image) -> bytes:
 
 
 def _takes(files: Mapping[str, Opener], source: Path, top: str) -> list[Take]:
-    names = sorted(own for own in map(PurePosixPath, files) if _is_picture(own))
+    names = sorted(own for own in map(PurePosixPath, files) if is_picture(own))
     if not 0 < len(names) <= MAX_PICTURES:
         raise StudioError(
             f"{source} has {len(names):,} pictures. "
@@ -118,10 +114,12 @@ def _takes(files: Mapping[str, Opener], source: Path, top: str) -> list[Take]:
     return takes
 
 
-def _is_picture(name: PurePosixPath) -> bool:
-    return name.suffix.lower() in SUFFIXES and not any(
-        part.startswith((".", "__MACOSX")) for part in name.parts
-    )
+def is_picture(name: PurePosixPath) -> bool:
+    return name.suffix.lower() in SUFFIXES and not is_hidden(name)
+
+
+def is_hidden(name: PurePosixPath) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in name.parts)
 
 
 def _label(folder: str) -> str:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import TypeVar
 
 from pydantic import Field, FiniteFloat
 
 from gesture_db.body import BodyPart
 from gesture_db.channels import Channel, Stream
+from gesture_db.limits import MAX_CLIPS
 from gesture_db.show import (
     ControlRecord,
     CueRecord,
@@ -43,6 +45,7 @@ class GestureRecord(Record):
     mirror: bool = False  # Also fires when done with the other side.
     sensitivity: float = Field(default=0.0, ge=-1, le=1)  # Above 0, it fires more readily.
     accent: float | None = Field(default=None, gt=0, le=1)  # The share of each take at which it should fire.
+    same_as: Id | None = None  # Another copy had a gesture of this name, and this one became that.
 
 
 class RecordingRecord(Record):
@@ -52,7 +55,8 @@ class RecordingRecord(Record):
 
     made: str  # ISO 8601.
     source: str = ""  # The imported files' names.
-    clips: int = 1
+    clips: int = Field(default=1, ge=1, le=MAX_CLIPS)
+    checksum: int | None = None  # CRC-32 of the file.
 
 
 class Cut(Stored):
@@ -73,6 +77,23 @@ class TakeRecord(Record):
     picture: bool = False
     subject: str = ""
     name: str = ""
+
+    @property
+    def recordings(self) -> set[str]:
+        return {self.span.recording, *(cut.replacement.recording for cut in self.cuts if cut.replacement)}
+
+
+class VersionRecord(Record):
+    """A copy of the manifest, in a file of its own."""
+
+    table = "versions"
+
+    name: str
+    made: datetime
+
+    @property
+    def when(self) -> str:
+        return f"{self.made.astimezone():%d %B %Y, %H:%M}"
 
 
 class Settings(Record):
@@ -101,6 +122,10 @@ class Manifest(Stored):
     scenes: tuple[SceneRecord, ...] = ()
     examples: tuple[ExampleRecord, ...] = ()
     runs: tuple[RunRecord, ...] = ()
+    versions: tuple[VersionRecord, ...] = ()
+
+    def records(self) -> Iterator[Record]:
+        return (record for table in TABLES for record in getattr(self, table))
 
     def with_records(self, records: Iterable[Record]) -> Manifest:
         """A copy in which each record is added, or replaces its earlier self at the next revision."""
@@ -110,12 +135,11 @@ class Manifest(Stored):
                 tables[record.table] = {old.id: old for old in getattr(self, record.table)}
             rows = tables[record.table]
             earlier = rows.get(record.id)
-            rows[record.id] = (
-                record.model_copy(update={"revision": earlier.revision + 1}) if earlier else record
-            )
+            rows[record.id] = record.after(earlier) if earlier else record
         return self.model_copy(update={table: tuple(rows.values()) for table, rows in tables.items()})
 
 
+TABLES = tuple(name for name in Manifest.model_fields if name not in ("format", "id"))
 R = TypeVar("R", bound=Record)
 
 

@@ -24,13 +24,17 @@ def assign_by_channels(takes: Sequence[Take], known: Sequence[Stream]) -> list[T
         for track in take.tracks:
             if (home := homes.get(track.stream.names)) is None:
                 if (home := _home_of(track.stream, streams, take.source)) is None:
-                    home = replace(track.stream, role=free_role(track.stream.role, streams))
-                    streams.append(home)
+                    role = free_role(track.stream.role, streams)
+                    streams.append(
+                        home := track.stream
+                        if role == track.stream.role
+                        else replace(track.stream, role=role)
+                    )
                 homes[track.stream.names] = home
             if (own := track.as_stream(home)) is not None:
                 tracks.append(own)
         companies.setdefault(frozenset(track.stream.role for track in tracks), take.source)
-        assigned.append(replace(take, tracks=tuple(tracks)))
+        assigned.append(take if tuple(tracks) == take.tracks else replace(take, tracks=tuple(tracks)))
     old = {stream.role for stream in known}
     introduced = old.union(*(roles for roles in companies if roles & old))
     for roles, source in companies.items():

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-import secrets
+import os
+from random import Random
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]  # Ids name files, so they can hold no path.
+MOST_EDITS = 256  # A copy that is further behind than this is taken to conflict, and both are kept.
+
+# Ids must only differ. Asking the system for each would take a tenth of the time of a large import.
+_random = Random()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_random.seed)
 
 
 def new_id() -> str:
-    return secrets.token_hex(8)
+    return f"{_random.getrandbits(64):016x}"
 
 
 class Stored(BaseModel):
@@ -30,7 +37,17 @@ class Record(Stored):
 
     id: Id = Field(default_factory=new_id)
     revision: int = 0
+    edits: tuple[str, ...] = ()  # A random mark for each of the latest, by which a copy knows its ancestors.
     deleted: bool = False
+
+    @property
+    def content(self) -> str:
+        """All but its history."""
+        return self.model_dump_json(exclude={"revision", "edits"}, exclude_defaults=True)
+
+    def after(self, earlier: Record) -> Self:
+        edits = (*earlier.edits, new_id()[:6])[-MOST_EDITS:]
+        return self.model_copy(update={"revision": earlier.revision + 1, "edits": edits})
 
 
 class Span(Stored):

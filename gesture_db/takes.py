@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesture_db.channels import Stream
+from gesture_db.show import LearntOutput
 
 Floats = NDArray[np.float64]
 Range = tuple[float, float]  # Start and end, in seconds, both included.
@@ -54,6 +55,14 @@ class Chunk:
 
 
 @dataclass(frozen=True, eq=False)
+class Wanted:
+    """What a take of example poses should make the learnt outputs give."""
+
+    outputs: tuple[LearntOutput, ...]
+    values: Floats  # (rows, outputs); NaN where it says nothing.
+
+
+@dataclass(frozen=True, eq=False)
 class Take:
     """One performance: a track for each sensor, each at its own rate, on one clock."""
 
@@ -63,15 +72,16 @@ class Take:
     name: str = ""  # As the `take` column gave it, or its number.
     source: str = ""  # The file that it was read from, for messages.
     id: str = ""  # Its record in a project, if it has one.
+    wanted: Wanted | None = None
     picture: bytes = field(default=b"", repr=False)  # A take of a hand shape is a JPEG, and has no tracks.
 
     @property
     def start_s(self) -> float:
-        return min((float(track.times_s[0]) for track in self.tracks if len(track)), default=0.0)
+        return min([track.times_s.item(0) for track in self.tracks if track.times_s.size] or [0.0])
 
     @property
     def end_s(self) -> float:
-        return max((float(track.times_s[-1]) for track in self.tracks if len(track)), default=0.0)
+        return max([track.times_s.item(-1) for track in self.tracks if track.times_s.size] or [0.0])
 
     @property
     def seconds(self) -> float:

@@ -45,17 +45,20 @@ class Cells:
     values: Floats
 
 
-def cells_of(layout: Layout) -> Cells:
+def cells_of(layout: Layout, only_mark: str = "") -> Cells:
+    """Given a decimal mark, a cell that is not a plain number with that mark is a ValueError."""
     sample = [cells for _, cells in islice(layout.rows(), SAMPLE_ROWS)]
     width = max([len(layout.columns), *map(len, sample)])
-    _check_size(layout, width)
+    check_size(layout, width)
     time = layout.column(TIME)
     numeric = layout.channels if time is None else [time, *layout.channels]
-    mark = _likely_mark(layout, sample)
+    mark = only_mark or likely_mark(layout)
     try:
         frame = _read(layout, width, numeric, mark, strictly=True)
         columns = [frame[at].to_numpy() for at in numeric]
     except ValueError:
+        if only_mark:
+            raise
         frame = _read(layout, width, numeric, mark, strictly=False)
         # Files that were joined end to end have their header again at each join.
         frame = frame[frame[numeric[0]] != layout.columns[numeric[0]].typed]
@@ -79,21 +82,25 @@ def cells_of(layout: Layout) -> Cells:
     return Cells(rows, keys, times_s, _side_by_side(columns))
 
 
-def _check_size(layout: Layout, width: int) -> None:
+def check_size(layout: Layout, width: int) -> None:
     text, most_rows = layout.sheet.text, limits.MAX_CELLS // width
     if len(text) > most_rows and (text.count(b"\n") or text.count(b"\r")) > most_rows:
         raise too_large(layout.sheet.source, f"{limits.MAX_CELLS:,} cells")
 
 
-def _likely_mark(layout: Layout, sample: list[list[str]]) -> str:
+def likely_mark(layout: Layout) -> str:
     """A wrong guess only costs time: the cells are then read one by one."""
-    with_commas = (readings(cell) for cells in sample for cell in cells if "," in cell)
+    with_commas = (
+        readings(cell) for _, cells in islice(layout.rows(), SAMPLE_ROWS) for cell in cells if "," in cell
+    )
     return "," if layout.separator != "," and "," in proven_marks(with_commas) else "."
 
 
 def _read(layout: Layout, width: int, numeric: list[int], mark: str, *, strictly: bool) -> pd.DataFrame:
     """A numeric column with a cell that isn't a plain number is a ValueError, or else is left as text."""
-    types: dict[Any, Any] = dict.fromkeys(set(range(width)) - set(numeric), np.dtype(object))
+    types: dict[Any, Any] = dict.fromkeys(
+        set(range(width)) - set(numeric), "category" if strictly else object
+    )
     try:
         return pd.read_csv(
             layout.body(),
@@ -167,20 +174,17 @@ def _meant(cell: str, marks: set[str], values: dict[str, float]) -> float | None
 
 
 def _texts(column: pd.Series) -> Texts:
-    cells = column.to_numpy(object)
-    runs = np.flatnonzero(np.append(True, cells[1:] != cells[:-1])[: len(cells)])
-    codes, distinct = pd.factorize(cells[runs])  # A missing cell's code is -1.
+    codes, distinct = pd.factorize(column)  # A missing cell's code is -1.
     tidied = [*(unescaped(unicodedata.normalize("NFC", str(cell)).strip()) for cell in distinct), ""]
     numbers = {text: number for number, text in enumerate(dict.fromkeys(tidied))}
-    merged = np.array([numbers[text] for text in tidied])[codes]
-    return Texts(np.repeat(merged, np.diff(runs, append=len(cells))), list(numbers))
+    return Texts(np.array([numbers[text] for text in tidied])[codes], list(numbers))
 
 
 def _check_widths(layout: Layout, frame: pd.DataFrame) -> None:
     """A row with a cell too many or too few has its numbers in the wrong columns, or has been cut off."""
     named = [at for at, own in enumerate(layout.columns) if own.name]
     # A nameless first column is the row numbers that pandas and R write.
-    for at in sorted(set(frame.columns[1:]) - set(named)):
+    for at in sorted(set(frame.columns[max(1, len(layout.sheet.names)) :]) - set(named)):
         if (filled := ~_texts(frame[at]).blank()).any():
             raise _too_many_cells(layout, next(islice(layout.rows(), frame.index[filled][0], None))[0])
     last = frame[named[-1]]

@@ -21,6 +21,7 @@ _TICKS_A_SECOND = {
     **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e3),
     **dict.fromkeys(("us", "μs", "micros", "microseconds"), 1e6),
     **dict.fromkeys(("ns", "nanoseconds"), 1e9),
+    "ticks": 1e7,  # Windows' own.
     **dict.fromkeys(("min", "minutes"), 1 / 60),
 }
 _KINDS = {kind.value: kind for kind in Kind}

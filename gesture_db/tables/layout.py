@@ -7,7 +7,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from gesture_db import limits
@@ -35,7 +35,7 @@ class Layout:
     sheet: Sheet
     separator: str
     columns: list[Heading]
-    header_line: int  # From 1.
+    header_line: int  # From 1; 0 if it has none.
     body_at: int  # The first byte after the header.
 
     def column(self, reserved: str) -> int | None:
@@ -76,6 +76,25 @@ class Layout:
 
 
 def layout_of(sheet: Sheet) -> Layout:
+    layout = found_layout(sheet)
+    if sheet.names:
+        layout = replace(
+            layout,
+            columns=headings(
+                [*sheet.names, *[""] * len(layout.columns)][: max(len(sheet.names), len(layout.columns))]
+            ),
+        )
+    elif not layout.header_line:
+        raise NoTableError(
+            f"{sheet.source} has no header. Its first line must name the columns, such as: "
+            "time, label, hand.x, hand.y."
+        )
+    _check(layout)
+    return layout
+
+
+def found_layout(sheet: Sheet) -> Layout:
+    """As it is written. With no header, its columns are nameless."""
     layout = _find_header(sheet, SEPARATORS)
     if layout and len(layout.columns) == 1:
         spaced = _find_header(sheet, (SPACES,))
@@ -84,11 +103,9 @@ def layout_of(sheet: Sheet) -> Layout:
     if layout is None:
         if not sheet.text.strip():
             raise EmptyTableError(f"{sheet.source} is empty. Copy or save it again.")
-        raise NoTableError(
-            f"{sheet.source} has no header. Its first line must name the columns, such as: "
-            "time, label, hand.x, hand.y."
-        )
-    _check(layout)
+        first = sheet.text[: 2**20].decode(errors="replace").strip().splitlines()[:1]
+        separator = next((own for own in "\t;|," if own in "".join(first)), SPACES)
+        return Layout(sheet, separator, headings([""] * len(_split("".join(first), separator, sheet))), 0, 0)
     return layout
 
 
@@ -107,11 +124,16 @@ def _find_header(sheet: Sheet, separators: tuple[str, ...]) -> Layout | None:
             raise sheet.not_text() from None
         if "\0" in line:
             raise sheet.not_text()
-        for separator in [own for own in separators if own in line] or separators[:1]:
-            cells = _split(line, separator, sheet)
+        splits = {
+            own: _split(line, own, sheet) for own in [s for s in separators if s in line] or separators[:1]
+        }
+        is_data = any(
+            2 * sum(bool(_NUMBER.match(c)) for c in cells) > len(cells) for cells in splits.values()
+        )
+        for separator, cells in splits.items():
             names = [heading(cell) for cell in cells if cell.strip() and not _NUMBER.match(cell)]
             reserved = {own.name for own in names if own.reserved}
-            only_names = len(names) == sum(bool(cell.strip()) for cell in cells)
+            only_names = not is_data and len(names) == sum(bool(cell.strip()) for cell in cells)
             if (reserved or only_names) and (len(reserved), len(names)) > best_score:
                 best = Layout(sheet, separator, headings(cells), number, at)
                 best_score = len(reserved), len(names)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from gesture_db.errors import StudioError
 from gesture_db.records import BACKGROUND
 from gesture_db.tables.headings import KEYS
 from gesture_db.tables.layout import NoTableError
-from gesture_db.tables.sheets import sheets_of
+from gesture_db.tables.sheets import Sheet, sheets_of
 from gesture_db.tables.splitting import Table, table_of
 from gesture_db.takes import Chunk, Take
 
@@ -31,9 +33,18 @@ def read_takes(*files: str | Path, rate_hz: float | None = None) -> list[Take]:
     """
     if not files:
         raise StudioError("No file was given. Name at least one table file.")
+    check_rate(rate_hz)
+    return takes_in([sheet for file in files for sheet in sheets_of(Path(file))], rate_hz)
+
+
+def check_rate(rate_hz: float | None) -> None:
     if rate_hz is not None and not (math.isfinite(rate_hz) and rate_hz >= 1e-6):
         raise StudioError(f"A rate of {rate_hz:g} Hz is not possible. Give the number of rows a second.")
-    tables = [table for file in files for table in _tables_in(Path(file), rate_hz)]
+
+
+def takes_in(sheets: Sequence[Sheet], rate_hz: float | None) -> list[Take]:
+    files = groupby(sheets, lambda sheet: sheet.source.partition(', sheet "')[0])
+    tables = [table for _, own in files for table in _tables_in(own, rate_hz)]
     numbers: Counter[tuple[str, str]] = Counter()
     takes = []
     for own in _performances(tables):
@@ -45,9 +56,9 @@ def read_takes(*files: str | Path, rate_hz: float | None = None) -> list[Take]:
     return takes
 
 
-def _tables_in(path: Path, rate_hz: float | None) -> list[Table]:
+def _tables_in(sheets: Iterable[Sheet], rate_hz: float | None) -> list[Table]:
     tables, absences = [], []
-    for sheet in sheets_of(path):
+    for sheet in sheets:
         try:
             tables.append(table_of(sheet, rate_hz))
         except NoTableError as error:
@@ -59,6 +70,13 @@ def _tables_in(path: Path, rate_hz: float | None) -> list[Table]:
 
 def _performances(tables: list[Table]) -> list[_Performance]:
     """Takes pair by the keys that all the tables have, and in order where those don't tell them apart."""
+    if len(tables) == 1:
+        (table,) = tables
+        rows = zip(*table.keys.values(), strict=True) if table.keys else [()] * len(table.tracks)
+        return [
+            _Performance(table, 1, [track], dict(zip(table.keys, own, strict=True)))
+            for track, own in zip(table.tracks, rows, strict=True)
+        ]
     shared = [key for key in KEYS if all(key in table.keys for table in tables)]
     performances: list[_Performance] = []
     # By key and place among its namesakes, and then by the channels that they have so far.

@@ -21,6 +21,9 @@ class Sheet:
     source: str  # How messages name it.
     title: str  # The label of its takes, if it has no label column.
     text: bytes  # UTF-8.
+    names: tuple[
+        str, ...
+    ] = ()  # Headings to use in place of its own, if it has any. An empty one leaves a column out.
 
     def error(self, problem: str, line: int | None = None, column: str | None = None) -> StudioError:
         place = (f", line {line}" if line else "") + (f', column "{column}"' if column else "")
@@ -48,7 +51,7 @@ def sheets_of(path: Path) -> list[Sheet]:
             if start.startswith(_OLD_EXCEL):
                 raise StudioError(f"{path} is an old or locked Excel file. Save it as .xlsx or as CSV.")
             _check_size(path, path.stat().st_size)
-            text = _unpacked(file, path) if start.startswith(_GZIP) else file.read()
+            text = _unpacked(file, path) if start.startswith(_GZIP) else path.read_bytes()
     except FileNotFoundError:
         raise StudioError(f"There is no file {path}. Check its name and folder.") from None
     except (EOFError, zlib.error, gzip.BadGzipFile):

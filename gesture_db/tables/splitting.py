@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from gesture_db import limits
-from gesture_db.tables.cells import Cells, Indices, Texts, cells_of
+from gesture_db.tables.cells import Cells, Indices, Texts
 from gesture_db.tables.headings import TIME, stream_of
 from gesture_db.tables.layout import Layout, layout_of
+from gesture_db.tables.pieces import cells_in
 from gesture_db.tables.sheets import Sheet, too_large
 from gesture_db.takes import Chunk, Floats
 
@@ -27,7 +28,7 @@ class Table:
 
 def table_of(sheet: Sheet, rate_hz: float | None) -> Table:
     layout = layout_of(sheet)
-    cells = cells_of(layout)
+    cells = cells_in(layout)
     if cells.times_s is None and rate_hz is None:
         raise sheet.error(
             'there is no "time" column. Add one, in seconds, or give the number of rows a second '

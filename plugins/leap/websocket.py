@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from gesture_db.errors import StudioError
 from studio.sdk.sensors import SensorHost
+from studio.tracking.leap import Hands, hands_of
 
 PORT = 6437
 ADVICE = (
@@ -15,10 +15,6 @@ ADVICE = (
     "also build its Python bindings (ultraleap/leapc-python-bindings) or run UltraleapTrackingWebSocket."
 )
 SILENT_S = 3.0
-_JOINTS = ("carpPosition", "mcpPosition", "pipPosition", "dipPosition", "btipPosition")
-_LOST = [float("nan")] * 3
-
-Hands = tuple[float, dict[str, list[float]]]  # Seconds on the service's clock, and each side's row.
 
 
 def frames(host: SensorHost, port: int, mounted: str) -> Iterator[Hands | None]:
@@ -52,18 +48,6 @@ def frames(host: SensorHost, port: int, mounted: str) -> Iterator[Hands | None]:
 def hands_in(message: str | bytes) -> Hands | None:
     """None for anything but a whole frame."""
     try:
-        frame = json.loads(message)
-        rows = {hand["type"]: _row(hand, frame["pointables"]) for hand in frame["hands"]}
-        return frame["timestamp"] / 1e6, {side: rows[side] for side in ("right", "left") if side in rows}
+        return hands_of(json.loads(message))
     except (ValueError, KeyError, TypeError):
         return None
-
-
-def _row(hand: dict[str, Any], pointables: list[dict[str, Any]]) -> list[float]:
-    fingers = {own["type"]: own for own in pointables if own["handId"] == hand["id"] and not own.get("tool")}
-    joints = [hand["palmPosition"], hand.get("wrist") or fingers.get(2, {}).get("carpPosition", _LOST)]
-    for kind in range(5):
-        finger = fingers.get(kind, {})
-        finger.setdefault("btipPosition", finger.get("tipPosition", _LOST))
-        joints += [finger.get(name, _LOST) for name in _JOINTS[kind == 0 :]]
-    return [float(value) for x, y, z in (*joints, hand.get("elbow", _LOST)) for value in (x, y, z)]

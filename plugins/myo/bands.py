@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from typing import Literal, Protocol
 
 from numpy.typing import ArrayLike
 
-from gesture_db.body import part_of_armband
-from gesture_db.channels import QUATERNION_AXES, channels_named
 from gesture_db.takes import Chunk
 from studio.sdk.sensors import Outlet, SensorHost
+from studio.tracking.joints import armband_channels
 
 RATES_HZ = {"muscles": 200, "motion": 50}
 SILENT_S = 2.0
@@ -83,19 +82,4 @@ class Bands:
 
 def _outlets(host: SensorHost, place: str) -> dict[str, Outlet]:
     name = place.split()[0] + "_upper" * ("upper" in place)
-    units = {"emg": "", "accel": "g", "gyro": "deg/s"}
-    names = {
-        "muscles": [f"emg.{name}.{electrode}" for electrode in range(8)],
-        "motion": [
-            *(f"{name}_orientation.{axis}" for axis in QUATERNION_AXES),
-            *(f"{kind}.{name}.{axis}" for kind in ("accel", "gyro") for axis in "xyz"),
-        ],
-    }
-    part = part_of_armband(name)
-    return {
-        kind: host.stream(
-            f"{place} {kind}",
-            [replace(c, unit=units.get(c.kind, ""), part=part) for c in channels_named(own)],
-        )
-        for kind, own in names.items()
-    }
+    return {kind: host.stream(f"{place} {kind}", own) for kind, own in armband_channels(name).items()}

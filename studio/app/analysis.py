@@ -6,7 +6,7 @@ and answers are made of light types, which can be received without importing it 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import warnings
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,10 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesture_db.body import BodyPart
-from gesture_db.records import TakeRecord
+from gesture_db.errors import DamageWarning
+from gesture_db.records import Manifest, TakeRecord
 from gesture_db.stored import Span
 from gesture_db.takes import Range, Take
 from studio.app import rehearsal
+from studio.app.preview import Preview, previewed
 from studio.app.project import Project
 from studio.learning.findings import Comparison, Explanation, Review
 from studio.sdk.jobs import Job
@@ -30,16 +32,20 @@ def prepare(job: Job) -> None:
     warm_up()
 
 
-def train(path: Path, job: Job) -> None:
-    """Store a model that fits the takes. The session that asks for this holds the project's lock."""
+def train(path: Path, job: Job) -> list[str]:
+    """Store a model that fits the takes, and give any warnings. The session that asks holds the lock."""
     from studio.app.stored_model import read_model, write_model
 
     project = _project(path)
     recogniser, trained_from = project.recogniser(project.library.settings.model)
-    if read_model(project.library.model_file, recogniser, trained_from) is None:
-        model = recogniser.train(project.lesson(), job)
-        job.report(1, "Saving")
-        write_model(project.library.model_file, model, trained_from)
+    if read_model(project.library.model_file, recogniser, trained_from):
+        return []
+    with warnings.catch_warnings(record=True, action="always", category=DamageWarning) as caught:
+        lesson = project.lesson()
+    model = recogniser.train(lesson, job)
+    job.report(1, "Saving")
+    write_model(project.library, model, trained_from)
+    return [str(own.message) for own in caught if own.category is DamageWarning]
 
 
 def judge(path: Path, job: Job) -> Review:
@@ -106,12 +112,27 @@ def moving_parts(path: Path, gesture: str, job: Job) -> frozenset[BodyPart]:
     return suggest_parts(library.load([t for t in library.takes if t.gesture == gesture and not t.muted]))
 
 
-def read_files(path: Path, files: Sequence[Path], job: Job) -> tuple[list[Take], list[str]]:
-    """The takes, and warnings about them."""
-    from gesture_db.doubts import doubts_about
+def preview(
+    path: Path, files: list[Path], rate_hz: float | None, names: dict[Path, list[str]], job: Job
+) -> Preview:
+    return previewed(_project(path), files, rate_hz, names)
 
-    takes = _project(path).read(*files)
-    return takes, doubts_about(takes)
+
+def push(path: Path, url: str, job: Job) -> str:
+    return str(_project(path).push(url, job))
+
+
+def fetch(path: Path, url: str, job: Job) -> tuple[list[Manifest], str]:
+    from studio.app import libraries
+
+    manifests, moved = libraries.fetch(_project(path).library, url, job)
+    return manifests, str(moved)
+
+
+def unpack(path: Path, archive: Path, job: Job) -> Manifest:
+    from gesture_db import archives
+
+    return archives.unpack(archive, path)
 
 
 def rehearse(path: Path, job: Job) -> list[rehearsal.Rehearsed]:

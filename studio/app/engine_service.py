@@ -9,15 +9,17 @@ from pathlib import Path
 from gesture_db.errors import StudioError
 from gesture_db.show import CueRecord
 from gesture_db.takes import Take
-from studio.app.machine import SensorChoice, Setup, read_setup, write_setup
+from studio.app.machine import SensorChoice, Setup, Venue, read_setup, write_setup
 from studio.app.project import Project
 from studio.app.show_log import ShowLog
 from studio.app.staging import pose_model, scribe_for, stage, writing_of
-from studio.app.stored_model import read_model
+from studio.app.stored_model import IN_PART, read_model
+from studio.sdk.plugin import plugin_from_url
 from studio.sdk.sensors import Request
 from studio.sensors.isolation import hosted
 from studio.stage.engine import Engine, Report
 from studio.stage.events import Asked, Problem, Recorded
+from studio.stage.patchbay import name_and_url
 from studio.vision.writing import handwriting
 
 KEEP_S = 300.0
@@ -34,6 +36,7 @@ class EngineService:
         self._setup = read_setup(self._library.manifest.id) if remember else Setup(destinations=())
         self._remembering = remember
         self._log = ShowLog(self._library.manifest.id, "window" if remember else "record")
+        self._absent = Venue(destinations=())
         self._examples: object = None
         self._reading: object = None
         self._playing = ""  # The fingerprint of the engine's model.
@@ -49,15 +52,26 @@ class EngineService:
         self._try(self.load_model)
 
     def _connect(self) -> None:
-        self._try(partial(self.engine.set_destinations, self._setup.destinations))
-        for sensor in self._setup.sensors:
-            self._try(partial(self.engine.add_sensor, sensor.url, sensor.role))
+        """What can't be connected, such as a missing plugin's, stays in the set-up for when it can be."""
+        entries, sensors = self._setup.destinations, self._setup.sensors
+        absent = [
+            own for own in entries if not self._try(partial(plugin_from_url, "output", name_and_url(own)[1]))
+        ]
+        self.engine.set_destinations([own for own in entries if own not in absent])
+        self._absent = Venue(
+            destinations=tuple(absent),
+            sensors=tuple(
+                own for own in sensors if not self._try(partial(self.engine.add_sensor, own.url, own.role))
+            ),
+        )
 
-    def _try(self, step: Callable[[], object]) -> None:
+    def _try(self, step: Callable[[], object]) -> bool:
         try:
             step()
         except StudioError as error:
             self._report(Problem(str(error)))
+            return False
+        return True
 
     def add_sensor(self, url: str, role: str | None) -> str:
         sensor = hosted(url)
@@ -106,15 +120,23 @@ class EngineService:
             return True
         recogniser, trained_from = self._project.recogniser(self._library.settings.model)
         if trained_from != self._playing:  # Swapping for the same model would lose a gesture in progress.
-            if (model := read_model(self._library.model_file, recogniser, trained_from)) is None:
-                return False
-            self.engine.set_model(model)
-            self._playing = trained_from
+            for mark in (trained_from, trained_from + IN_PART):
+                if model := read_model(self._library.model_file, recogniser, mark):
+                    self.engine.set_model(model)
+                    self._playing = mark
+                    return True
+            return False
         return True
 
     def set_destinations(self, urls: Sequence[str]) -> None:
         self.engine.set_destinations(urls)
-        self._remember(destinations=urls)
+        names = {name_and_url(own)[0] for own in urls}
+        self._remember(
+            destinations=[
+                *urls,
+                *(own for own in self._absent.destinations if name_and_url(own)[0] not in names),
+            ]
+        )
 
     def arm(self, armed: bool) -> None:
         self.engine.arm(armed)
@@ -168,7 +190,8 @@ class EngineService:
         self._report(event)
 
     def _remember_sensors(self) -> None:
-        self._remember(sensors=[SensorChoice(url=s.url, role=s.role) for s in self.engine.sensors])
+        present = (SensorChoice(url=own.url, role=own.role) for own in self.engine.sensors)
+        self._remember(sensors=list(dict.fromkeys([*present, *self._absent.sensors])))
 
     def _remember(self, **fields: object) -> None:
         self._setup = self._setup.changed(**fields)

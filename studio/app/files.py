@@ -10,8 +10,9 @@ from typing import cast, get_args
 from gesture_db import tables
 from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
-from gesture_db.pictures import holds_pictures, read_pictures, write_pictures
+from gesture_db.tables.performances import check_rate
 from gesture_db.takes import Take
+from studio.formats.reading import Columns, read_files
 from studio.sdk.jobs import Job
 from studio.sdk.models import Detection, Model
 from studio.sdk.sensors import Picture
@@ -20,35 +21,25 @@ VIDEOS = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".m
 WRITING_MODE = "fingertip"
 
 
-def read_takes(*files: str | Path, rate_hz: float | None = None, track: str = "body") -> list[Take]:
-    """The takes of table files, and one for each picture or video, in file order.
+def read_takes(
+    *files: str | Path, rate_hz: float | None = None, track: str = "body", columns: Columns | None = None
+) -> list[Take]:
+    """The takes of tables and of other programs' files, and one for each picture or video, in file order.
 
-    `rate_hz` is the number of rows a second in tables without times. `track` is what to follow in a video.
+    `rate_hz` is the number of rows a second in files without times. `track` is what to follow in a video.
+    `columns` gives, for a table, the headings to read it with. An empty one leaves its column out.
     """
+    check_rate(rate_hz)
     takes: list[Take] = []
-    for is_table, run in groupby(
-        map(Path, files), lambda f: not (holds_pictures(f) or f.suffix.lower() in VIDEOS)
-    ):
-        if is_table:
-            takes += tables.read_takes(*run, rate_hz=rate_hz)
-        else:
-            for file in run:
-                takes += read_pictures(file) if holds_pictures(file) else _of_video(file, track)
-    return takes or tables.read_takes()
-
-
-def write_takes(takes: Sequence[Take], path: Path) -> list[Path]:
-    """Movement goes to a table, and pictures to a zip of the same name."""
-    pictures, movement = [t for t in takes if t.picture], [t for t in takes if not t.picture]
-    if movement and path.suffix.lower() == ".zip":
-        raise StudioError(
-            "A zip holds only pictures. Export to a .csv, and any pictures go in a zip beside it."
+    names = {Path(file): own for file, own in (columns or {}).items()}
+    for is_video, run in groupby(map(Path, files), lambda file: file.suffix.lower() in VIDEOS):
+        own = list(run)
+        takes += (
+            [t for file in own for t in _of_video(file, track)]
+            if is_video
+            else read_files(own, rate_hz, names)
         )
-    written = tables.write_takes(movement, path) if movement else []
-    if pictures:
-        write_pictures(pictures, archive := path.with_name(f"{Path(path.name.removesuffix('.gz')).stem}.zip"))
-        written.append(archive)
-    return written
+    return takes or tables.read_takes()
 
 
 def tracked_in(streams: Sequence[Stream]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import Field, ValidationError
@@ -61,6 +62,19 @@ def write_setup(project_id: str, setup: Setup) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
     with replacing(file) as aside:
         aside.write_text(setup.model_dump_json(indent=2), encoding="utf-8")
+
+
+def last_library(project_id: str) -> str:
+    try:
+        return _file(project_id).with_suffix(".library").read_text("utf-8")
+    except (OSError, ValueError):
+        return ""
+
+
+def remember_library(project_id: str, url: str) -> None:
+    with suppress(OSError):
+        (file := _file(project_id).with_suffix(".library")).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(url, "utf-8")
 
 
 def _file(project_id: str) -> Path:

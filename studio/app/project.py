@@ -11,13 +11,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gesture_db.collecting import uncollected
 from gesture_db.errors import StudioError, StudioWarning
 from gesture_db.library import Library
 from gesture_db.records import BACKGROUND
 from gesture_db.stored import Record
 
 if TYPE_CHECKING:
+    from gesture_db.exchange import Joined
+    from gesture_db.sharing import Moved
     from gesture_db.takes import Take
+    from studio.formats.reading import Columns
     from studio.learning.findings import Comparison
     from studio.sdk.jobs import Job
     from studio.sdk.models import Lesson, Model, Recogniser
@@ -97,20 +101,40 @@ class Project:
         loaded = self.library.load([record for record in self.library.takes if not record.muted])
         return [take for take in loaded if take.picture or any(map(len, take.tracks))]
 
-    def read(self, *files: str | Path, rate_hz: float | None = None, track: str | None = None) -> list[Take]:
+    def read(
+        self,
+        *files: str | Path,
+        rate_hz: float | None = None,
+        track: str | None = None,
+        columns: Columns | None = None,
+    ) -> list[Take]:
         """As `read_takes`, but following in a video whatever this project's gestures were recorded with."""
         from studio.app.files import read_takes, tracked_in
 
         usual = "hand shapes" if self.library.kinds == {"pictures"} else tracked_in(self.library.streams)
-        return read_takes(*files, rate_hz=rate_hz, track=track or usual)
+        return read_takes(*files, rate_hz=rate_hz, track=track or usual, columns=columns)
 
+    @uncollected()
     def import_files(
-        self, *files: str | Path, rate_hz: float | None = None, track: str | None = None
+        self,
+        *files: str | Path,
+        rate_hz: float | None = None,
+        track: str | None = None,
+        columns: Columns | None = None,
     ) -> Imported:
-        """Add the takes of tables, videos, and folders or zips of pictures, all or none."""
+        """Add what `read` finds in them, all or none. A project that was exported whole is joined to this."""
+        from gesture_db import archives
         from gesture_db.doubts import doubts_about
+        from gesture_db.exchange import join
 
-        takes = self.read(*files, rate_hz=rate_hz, track=track)
+        if packed := [file for file in map(Path, files) if archives.is_archive(file)]:
+            if len(packed) < len(files):
+                raise StudioError(f"{packed[0]} is a whole project. Import it by itself.")
+            with self.library.editing():
+                before = Counter(self.gestures)
+                joined = join(self.library, [archives.unpack(file, self.path) for file in packed])
+            return Imported(dict(Counter(self.gestures) - before), [str(joined)] * bool(joined.conflicts), [])
+        takes = self.read(*files, rate_hz=rate_hz, track=track, columns=columns)
         doubts = doubts_about(takes)
         for doubt in doubts:
             warnings.warn(doubt, StudioWarning, stacklevel=2)
@@ -118,13 +142,34 @@ class Project:
         return Imported(dict(Counter(take.label for take in takes if take.label)), doubts, records)
 
     def export(self, path: str | Path) -> list[Path]:
-        """Write the takes, as edited, to `.csv`, `.csv.gz`, `.tsv`, `.xlsx` or `.zip`. Gives the files."""
-        from studio.app.files import write_takes
+        """The takes as edited, or for a name ending `.gestures.zip` the whole project. Gives the files."""
+        from gesture_db import archives
 
         self.library.refresh()
+        if (path := Path(path)).name.lower().endswith(archives.ENDING) or (
+            path.suffix == ".zip" and self.library.streams
+        ):
+            archives.pack(self.library, path)
+            return [path]
+        from studio.app.exporting import write_takes
+
         if not (takes := self.takes()):
             raise self._no_takes("to export")
-        return write_takes(takes, Path(path))
+        return write_takes(takes, path)
+
+    def push(self, url: str | Path = "", job: Job | None = None) -> Moved:
+        """With no URL, to the library that was last used on this computer."""
+        from studio.app import libraries
+
+        return libraries.push(self.library, str(url), job)
+
+    def pull(self, url: str | Path = "", job: Job | None = None) -> tuple[Moved, Joined]:
+        from gesture_db.exchange import join
+        from studio.app import libraries
+
+        with self.library.editing():
+            manifests, moved = libraries.fetch(self.library, str(url), job)
+            return moved, join(self.library, manifests)
 
     def lesson(self, *, accents: bool = True) -> Lesson:
         from studio.learning.accents import at_accent
@@ -159,7 +204,7 @@ class Project:
         recogniser, trained_from = self.recogniser(name)
         trained = recogniser.train(self.lesson(), job or Job())
         with self.library.editing():
-            write_model(self.library.model_file, trained, trained_from)
+            write_model(self.library, trained, trained_from)
             if name != self.library.settings.model:
                 self.library.save(self.library.settings.changed(model=name))
         return trained
@@ -175,9 +220,16 @@ class Project:
         return stored or recogniser.train(self.lesson(), job or Job())
 
     def compare(
-        self, models: Sequence[str] | None = None, folds: int = 3, job: Job | None = None
+        self,
+        models: Sequence[str] | None = None,
+        folds: int = 3,
+        job: Job | None = None,
+        cluster: str | None = None,
     ) -> list[Comparison]:
-        """Cross-validate those models, or all that suit the takes. Writes nothing."""
+        """Cross-validate those models, or all that suit the takes. Writes nothing.
+
+        `cluster` is the address of a Dask scheduler.
+        """
         from studio.app.mixing import recogniser_for, suited_models
         from studio.learning.evaluation import compare
         from studio.sdk.discovery import load_plugin
@@ -187,7 +239,9 @@ class Project:
             load_plugin("model", name)
         self.library.refresh()
         lesson, made = self.lesson(), partial(recogniser_for, kinds=self.library.kinds)
-        return compare(lesson, models or suited_models(self.library.kinds), made, job or Job(), folds)
+        return compare(
+            lesson, models or suited_models(self.library.kinds), made, job or Job(), folds, cluster
+        )
 
     def _no_takes(self, purpose: str) -> StudioError:
         return StudioError(

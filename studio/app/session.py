@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from gesture_db.library import Library
-from gesture_db.records import Manifest, Settings
+from gesture_db.records import TABLES, Manifest, Settings
 from gesture_db.stored import Record
 from studio.app.project import Project
 
@@ -21,6 +21,7 @@ T = TypeVar("T")
 class Command(Generic[T]):
     title: str  # As the Edit menu shows it, after "Undo".
     run: Callable[[Library], T]
+    undoable: bool = True  # If not, nothing before it can be undone either.
 
 
 def command(title: str) -> Callable[[Callable[Concatenate[Library, P], T]], Callable[P, Command[T]]]:
@@ -70,6 +71,8 @@ class Session:
             if changes := _changes(before, self.library.manifest):
                 self._done.append(Step(command.title, *zip(*changes, strict=True)))
                 self._undone.clear()
+                if not command.undoable:
+                    self._done.clear()
         return result
 
     def undo(self) -> Step | None:
@@ -91,10 +94,9 @@ class Session:
 
 def _changes(before: Manifest, after: Manifest) -> list[tuple[Record, Record]]:
     """Each changed record, old and new. Tables only grow, and keep their order."""
-    tables = [name for name, rows in after if name in Manifest.model_fields and isinstance(rows, tuple)]
     return [
         (old or _absent(new), new)
-        for table in tables
+        for table in TABLES
         for old, new in zip_longest(getattr(before, table), getattr(after, table))
         if old is not new and old != new
     ]

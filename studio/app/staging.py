@@ -14,9 +14,15 @@ from studio.vision.writing.scribe import Scribe
 
 
 def pose_model(library: Library) -> PoseModel | None:
+    lost = (
+        library.damaged(own.span.recording for own in alive(library.manifest.examples))
+        if library.manifest.examples
+        else ()
+    )
     clips = [
         (library.clip(e.span).between(e.span.start_s, e.span.end_s), e.values)
         for e in alive(library.manifest.examples)
+        if e.span.recording not in lost
     ]
     if not (clips and library.settings.outputs):
         return None

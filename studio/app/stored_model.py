@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import hashlib
-import zipfile
+import warnings
 from pathlib import Path
 
 import numpy as np
 
+from gesture_db.errors import StudioError
 from gesture_db.files import replacing
+from gesture_db.library import Library
+from gesture_db.limits import MAX_MODEL_BYTES
 from gesture_db.records import Manifest, alive
 from studio.sdk.models import Model, Recogniser
 
+IN_PART = " in part"
 _FINGERPRINT = "__fingerprint__"
 
 
@@ -19,12 +23,15 @@ def fingerprint(manifest: Manifest, name: str, recogniser: Recogniser) -> str:
     """Changes with anything that training reads. Recordings never change, so their ids stand for them."""
     digest = hashlib.sha256(f"{name} {recogniser.version}".encode())
     for record in alive([*manifest.streams, *manifest.gestures, *manifest.takes]):
-        digest.update(record.model_dump_json(exclude={"revision"}, exclude_defaults=True).encode())
+        digest.update(record.content.encode())
     return digest.hexdigest()
 
 
-def write_model(path: Path, model: Model, trained_from: str) -> None:
-    with replacing(path) as aside, aside.open("wb") as file:
+def write_model(library: Library, model: Model, trained_from: str) -> None:
+    """One that lacks a damaged recording's takes is marked, so that it is not kept once they are back."""
+    with warnings.catch_warnings(action="ignore"):
+        trained_from += IN_PART * bool(library.damaged({take.span.recording for take in library.takes}))
+    with replacing(library.model_file) as aside, aside.open("wb") as file:
         np.savez(file, allow_pickle=False, **model.arrays(), **{_FINGERPRINT: np.array(trained_from)})
 
 
@@ -32,8 +39,13 @@ def read_model(path: Path, recogniser: Recogniser, trained_from: str) -> Model |
     """None if it is absent, damaged or out of date: the takes can always make it again."""
     try:
         with np.load(path, allow_pickle=False) as stored:
-            if str(stored[_FINGERPRINT]) != trained_from:
+            if (
+                sum(own.file_size for own in stored.zip.infolist()) > MAX_MODEL_BYTES
+                or str(stored[_FINGERPRINT]) != trained_from
+            ):
                 return None
             return recogniser.load({name: stored[name] for name in stored.files if name != _FINGERPRINT})
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+    except StudioError:
+        raise
+    except Exception:  # Arrays that are not what they should be can fail anywhere in a recogniser.
         return None

@@ -19,13 +19,16 @@ def compare(
         list[str] | None, typer.Option(metavar="NAME", help="Only this one. Repeatable.")
     ] = None,
     folds: Annotated[int, typer.Option(min=2, help="How many shares the takes are tested in.")] = 3,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, such as tcp://host:8786.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Try every model on takes that it wasn't trained on. The project is not changed."""
     from studio.app.project import Project
 
     with progress("Comparing") as job:
-        results = Project.open(project, recover=False).compare(model, folds, job)
+        results = Project.open(project, recover=False).compare(model, folds, job, cluster)
     for result in results:
         if result.problem:
             tell(f"Warning: {result.model} was not tried. {result.problem}")

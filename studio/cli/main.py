@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from gesture_db.errors import StudioError, StudioWarning
-from studio.cli import compare, live, recognition, sensors, serve, takes, window, writing
+from studio.cli import compare, keeping, live, recognition, sensors, serve, takes, window, writing
 from studio.cli.output import tell
 
 
@@ -52,7 +52,17 @@ app.command()(compare.compare)
 app.command()(live.run)
 app.command()(live.rehearse)
 app.command()(serve.serve)
-for command in (sensors.record, sensors.sensors, sensors.doctor, sensors.send, sensors.new_plugin):
+app.command("bin")(keeping.deleted)
+for command in (
+    keeping.versions,
+    keeping.push,
+    keeping.pull,
+    sensors.record,
+    sensors.sensors,
+    sensors.doctor,
+    sensors.send,
+    sensors.new_plugin,
+):
     app.command()(command)
 
 
@@ -62,6 +72,7 @@ def main(args: list[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")  # A label in any script can be printed anywhere.
     try:
         with warnings.catch_warnings(action="ignore", category=StudioWarning):  # The commands print them.
+            warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
             app(args, prog_name="gesture-studio")
     except StudioError as error:
         tell(f"Error: {error}")

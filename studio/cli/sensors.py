@@ -40,9 +40,18 @@ def sensors(as_json: AsJson = False) -> None:
 
 
 def doctor(
+    project: Annotated[
+        Path | None,
+        typer.Argument(metavar="[PROJECT]", help="Check and repair this instead.", readable=False),
+    ] = None,
     fetch: Annotated[bool, typer.Option("--fetch", help="Fetch the webcam's models now.")] = False,
 ) -> None:
     """Say what each part lacks on this computer, and how to get it."""
+    if project:
+        from gesture_db.repair import repair
+
+        say("\n".join(repair(project)) or f"{project} is whole.")
+        return
     from studio.sdk.catalogue import describe_plugins
     from studio.sdk.home import plugin_folder
     from studio.sdk.plugin import lacking
@@ -57,8 +66,14 @@ def doctor(
         )
     if not models.has_models():
         parts["webcam's models"] = ["They are fetched on first use (36 MB), or now with `doctor --fetch`."]
-    for extra, modules in {"hmm": ["hmmlearn"], "rnn": ["torch", "onnx", "onnxruntime"]}.items():
-        parts[f"{extra} model"] = lacking(modules, f'Add it with: pip install "gesture-studio[{extra}]"')
+    for extra, modules in {
+        "hmm": ["hmmlearn"],
+        "rnn": ["torch", "onnx"],
+        "web": ["aiohttp", "cryptography", "segno"],
+        "s3": ["s3fs"],
+        "cluster": ["distributed"],
+    }.items():
+        parts[f"{extra} extra"] = lacking(modules, f'Add it with: pip install "gesture-studio[{extra}]"')
     for part, problems in parts.items():
         say(f"{part}: {' '.join(problems) or 'ready'}")
     say(f"Sensor plugins of one file go in {plugin_folder()}")

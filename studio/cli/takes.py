@@ -12,28 +12,47 @@ from studio.cli.arguments import AsJson, ProjectPath, Rate, TableFiles, Track
 from studio.cli.output import print_json, print_table, say, tell
 
 
-def import_files(project: ProjectPath, files: TableFiles, rate: Rate = None, track: Track = None) -> None:
+def import_files(
+    project: ProjectPath,
+    files: TableFiles,
+    rate: Rate = None,
+    track: Track = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,…", help="Headings to read the tables with. An empty one leaves its column out."
+        ),
+    ] = None,
+) -> None:
     """Add tables, videos, or pictures in a folder for each shape, to a project, creating it if need be."""
     from gesture_db.records import BACKGROUND
     from studio.app.project import Project
 
     with Project.open_or_create(project) as opened:
-        imported = opened.import_files(*files, rate_hz=rate, track=track)
+        imported = opened.import_files(
+            *files,
+            rate_hz=rate,
+            track=track,
+            columns=dict.fromkeys(files, columns.split(",")) if columns else None,
+        )
     for warning in imported.warnings:
         tell(f"Warning: {warning}")
     gestures = imported.takes.keys() - {BACKGROUND}
     of = [counted(len(gestures), "gesture")] * bool(gestures) + [BACKGROUND] * (BACKGROUND in imported.takes)
-    say(f"Imported {counted(sum(imported.takes.values()), 'take')} of {' and '.join(of)} into {project}.")
+    takes = [f"{counted(sum(imported.takes.values()), 'take')} of {' and '.join(of)}"] * bool(of)
+    poses = sum(record.table == "examples" for record in imported.records)
+    what = ", and ".join(takes + [counted(poses, "example pose")] * bool(poses))
+    say(f"Imported {what or 'nothing new'} into {project}.")
 
 
 def export(
     project: ProjectPath,
     file: Annotated[
         Path,
-        typer.Argument(metavar="FILE", help="Ending in .csv, .csv.gz, .tsv or .xlsx; for pictures, .zip."),
+        typer.Argument(metavar="FILE", help=".csv, .csv.gz, .tsv, .xlsx, .grt, .bvh or .gestures.zip."),
     ],
 ) -> None:
-    """Write a project's takes, as edited, to a table file."""
+    """Write a project's takes as edited, or the whole project as one file."""
     from studio.app.project import Project
 
     for written in Project.open(project).export(file):

@@ -23,3 +23,13 @@ def resampled(rows: Singles, spans: Singles, count: int) -> Singles:
                 means[stretch, column] += share * rows[row, column]
         start = end
     return means
+
+
+def insist(*conditions: object) -> None:
+    """Compiled kernels check no bounds, and a stored model may be a stranger's."""
+    if not all(conditions):
+        raise ValueError("the model's arrays don't fit one another")
+
+
+def within(indices: Ints, first: int, last: int) -> bool:
+    return indices.dtype.kind == "i" and bool(((indices >= first) & (indices <= last)).all())

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from gesture_db.takes import Floats
-from studio.learning.arrays import Ints, Singles
+from studio.learning.arrays import Ints, Singles, insist, within
 from studio.learning.holds import NONE, Holds, steadied
 from studio.learning.space import Points, Space
 from studio.motion.filters import Filters
@@ -25,6 +25,7 @@ class HoldTracker:
 
     def __init__(self, holds: Holds, space: Space) -> None:
         self._holds, self._space, self._filters = holds, space, Filters()
+        insist(holds.owners.ndim == holds.radii.ndim == 1, within(holds.owners, NONE, len(holds.radii) - 1))
         self._state = np.array([NONE, NONE, 0, 0])
         self._misfits = np.zeros(len(holds.costs))  # Of each turn of the armband, lately.
         self.strains = np.full(len(holds.radii), np.inf)
@@ -46,6 +47,7 @@ class HoldTracker:
     def _measure(self, points: Points) -> tuple[Ints, Floats]:
         holds = self._holds
         poses, speeds = steadied(self._space, points, self._filters)
+        insist(holds.across.shape == (poses.shape[1], len(holds.owners)) or not len(holds.owners))
         return _strains(
             poses.astype(np.float32),
             speeds,

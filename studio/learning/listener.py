@@ -9,7 +9,7 @@ import numpy as np
 
 from gesture_db.takes import Chunk, Floats
 from studio.learning.arbiter import Arbiter, Match, limit_weights
-from studio.learning.arrays import Singles
+from studio.learning.arrays import Singles, insist
 from studio.learning.holding import DWELL_FRAMES, HoldTracker
 from studio.learning.holds import NONE, STILL
 from studio.learning.matcher import Matcher
@@ -98,6 +98,7 @@ class Spotter(Listener):
         for found, own, totals in zip(each, points, self._totals, strict=True):
             limit_weights(found, own.energies, totals, first)
         found = np.concatenate(each, axis=1)
+        insist(found.shape[1] == len(self._thresholds) == len(self._forms))
         self._latest = found[-1]
         settled = self._arbiter.settled(found, first)
         vigours: dict[int, Floats] = {}

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from gesture_db.takes import Floats, Take
+from studio.learning.arrays import insist, within
 from studio.learning.listener import Spotter
 from studio.learning.matcher import Matcher
 from studio.learning.packing import packed, unpacked
@@ -28,6 +29,12 @@ class SectionedModel(Model):
     ) -> None:
         self.labels, self.streams = tuple(labels), features.streams
         self.features, self.sections, self.matchers = features, tuple(sections), tuple(matchers)
+        for space in (section.space for section in sections):
+            insist(within(space.witnesses, 0, features.width), space.shares.shape == (len(space.blocks),))
+            for block in space.blocks:
+                rows, axes = block.axes.shape
+                insist(block.columns.shape == block.centre.shape == (rows,), block.gains.shape == (axes + 1,))
+                insist(within(block.columns, 0, features.width - 1))
 
     def similarities(self, take: Take) -> dict[str, float]:
         self.tracks_of(take)  # Refuses a take from another sensor.

@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 
 from gesture_db.takes import Floats
-from studio.learning.arrays import Ints, Singles
+from studio.learning.arrays import Ints, Singles, insist, within
 
 # What is known of each form after each frame: the best whole match that ends there, and the best unfinished.
 DISTANCE, WEIGHT, LENGTH, PART_DISTANCE, PART_WEIGHT, PART_LENGTH, PROGRESS = range(7)
@@ -54,6 +54,20 @@ class Chains:
     edges: Ints  # (chains + 1,)
     owners: Ints  # (chains,): the form that each is a way of doing.
 
+    def __post_init__(self) -> None:
+        states, chains = self.energies.shape, len(self.owners)
+        insist(
+            len(states) == 1,
+            self.pulls.shape[1:] == self.dwells.shape == states,
+            self.tolls.shape == (2, *states),
+        )
+        insist(
+            self.edges.shape == (chains + 1,),
+            within(self.edges, 0, states[0]),
+            (np.diff(self.edges) > _LEAD).all(),
+        )
+        insist(self.owners.ndim == 1, within(self.owners, 0, min(self.owners[-1], chains)))
+
     @classmethod
     def of(cls, forms: Sequence[Sequence[Chain]]) -> Chains:
         """Each form has at least one."""
@@ -84,7 +98,7 @@ class Sweep:
 
     def feed(self, points: Singles, energies: Singles) -> Singles:
         """Returns (frames, forms, 7), from each form's best chain."""
-        own = self._chains
+        insist(points.shape[1] == len((own := self._chains).pulls))
         return _sweep(
             points, energies, own.pulls, own.energies, own.dwells, own.tolls, own.edges, own.owners,
             self._allowance, self._paths,

@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from gesture_db.takes import Floats
-from studio.learning.arrays import Ints, Singles, resampled
+from studio.learning.arrays import Ints, Singles, insist, resampled
 from studio.learning.families import TREATMENTS, View
 from studio.learning.space import Points, Space
 from studio.motion import muscles
@@ -63,6 +63,7 @@ class Viewer:
 
     def distances(self, look: Singles, shelf: Singles) -> Floats:
         """(views, looks on the shelf)"""
+        insist(shelf.ndim == 3, shelf.shape[:2] == look.shape)
         distances = _distances(look, shelf, self._table)
         for number in self._armbands.values():
             own = slice(*self._table[number, 2:])

@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 
 def session_for(graph: NDArray[np.uint8]) -> Any:
     """Raises ValueError if the graph is damaged."""
+    # A tensor that is kept in another file says so with this key, and a stranger's could name any file.
+    if b"location" in graph.tobytes():
+        raise ValueError("the network refers to other files")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read on import, before the call below could stop anything.
     import onnxruntime
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gesture_db.channels import Channel, Kind, channels_named
+from gesture_db.body import part_of_armband
+from gesture_db.channels import QUATERNION_AXES, Channel, Kind, channels_named
 from gesture_db.takes import Floats
 
 SIDES = ("left", "right")
@@ -50,6 +51,23 @@ def hand_channels(side: str) -> list[Channel]:
     """`HAND`, and then the far end of the forearm, which is kept but says little about the hand."""
     forearm = (Channel(f"{side}_forearm.{axis}", Kind.EXTRA, "mm") for axis in "xyz")
     return [*position_channels(hand_joints(side), "mm"), *forearm]
+
+
+def armband_channels(name: str) -> dict[str, list[Channel]]:
+    """Its muscles and its motion. The name is a side, with `_upper` for an upper arm."""
+    units = {"emg": "", "accel": "g", "gyro": "deg/s"}
+    names = {
+        "muscles": [f"emg.{name}.{electrode}" for electrode in range(8)],
+        "motion": [
+            *(f"{name}_orientation.{axis}" for axis in QUATERNION_AXES),
+            *(f"{kind}.{name}.{axis}" for kind in ("accel", "gyro") for axis in "xyz"),
+        ],
+    }
+    part = part_of_armband(name)
+    return {
+        kind: [replace(c, unit=units.get(c.kind, ""), part=part) for c in channels_named(own)]
+        for kind, own in names.items()
+    }
 
 
 def bone_lengths(body: Floats) -> Floats:

@@ -26,10 +26,10 @@ from studio.ui.widgets.controls import check_box
 if TYPE_CHECKING:
     from studio.app.workspace.workspace import Workspace
 
-TABLES = "Tables (*.csv *.tsv *.txt *.gz *.xlsx);;All files (*)"
+TABLES = "Tables (*.csv *.tsv *.gz *.xlsx);;GRT (*.grt);;BVH (*.bvh);;All files (*)"
 IMPORTED = (
-    "Tables, videos and pictures "
-    "(*.csv *.tsv *.txt *.gz *.xlsx *.mp4 *.mov *.avi *.mkv *.webm *.zip *.jpg *.jpeg *.png);;All files (*)"
+    "Takes (*.grt *.bvh *.json *.lz *.wekproj "
+    "*.csv *.tsv *.txt *.gz *.xlsx *.mp4 *.mov *.avi *.mkv *.webm *.zip *.jpg *.jpeg *.png);;All files (*)"
 )
 Mode = QFileDialog.FileMode
 
@@ -68,12 +68,25 @@ def move_project(parent: QWidget, launcher: Launcher) -> None:
 
 
 def import_files(parent: QWidget, work: Workspace) -> None:
-    choose_files(parent, "Import takes", Mode.ExistingFiles, work.import_files, kinds=IMPORTED)
+    choose_files(parent, "Import takes", Mode.ExistingFiles, work.importing.begin, kinds=IMPORTED)
 
 
 def import_folder(parent: QWidget, work: Workspace) -> None:
+    choose_files(parent, "Import a folder of pictures or recordings", Mode.Directory, work.importing.begin)
+
+
+def export_project(parent: QWidget, work: Workspace) -> None:
+    def chosen(files: list[Path]) -> None:
+        work.export(
+            files[0].with_name(files[0].name.removesuffix(".zip").removesuffix(".gestures") + ".gestures.zip")
+        )
+
     choose_files(
-        parent, "Import a folder with a folder of pictures for each shape", Mode.Directory, work.import_files
+        parent,
+        "The whole project as one file",
+        Mode.AnyFile,
+        chosen,
+        work.desk.path.with_suffix(".gestures.zip"),
     )
 
 

@@ -51,8 +51,17 @@ class Menus:
         _add(menu, "Open the &demo", launcher.demo)
         menu.addSeparator()
         self._for_project(menu, "&Import…", lambda v: dialogs.import_files(v, v.context.work), "Ctrl+I")
-        self._for_project(menu, "Import &pictures…", lambda v: dialogs.import_folder(v, v.context.work))
+        self._for_project(menu, "Import a &folder…", lambda v: dialogs.import_folder(v, v.context.work))
         self._for_project(menu, "&Export…", lambda v: dialogs.export(v, v.context.work), "Ctrl+E")
+        self._for_project(
+            menu, "Export the &whole project…", lambda v: dialogs.export_project(v, v.context.work)
+        )
+        for title, mnemonic in (
+            ("Bin", "&Bin…"),
+            ("Versions", "&Versions…"),
+            ("Shared library", "Shared &library…"),
+        ):
+            self._for_project(menu, mnemonic, methodcaller("show_kept", title))
         self._for_project(
             menu, "&Save", lambda v: v.context.desk.tell("Every change is saved already."), Key.Save
         )

@@ -12,6 +12,8 @@ from studio.app.workspace.desk import Topic
 from studio.app.workspace.launcher import Launcher
 from studio.app.workspace.workspace import Workspace
 from studio.ui.context import Context
+from studio.ui.import_preview import ImportPreview
+from studio.ui.keeping_dialog import KeepingDialog
 from studio.ui.pages import PAGES
 from studio.ui.pages.cues import CuesPage
 from studio.ui.pages.edit import EditPage
@@ -48,6 +50,8 @@ class ProjectView(QWidget):
         self._pages: dict[str, QWidget] = {}  # Each is built when it is first wanted.
         self._back_to = ""  # After a recording that another page began.
         self._sounds: Sounds | None = None
+        self._kept: KeepingDialog | None = None
+        self._preview: ImportPreview | None = None
         self._stack, self._header, self._takes = (
             QStackedWidget(),
             Header(context, list(PAGES)),
@@ -59,6 +63,7 @@ class ProjectView(QWidget):
         self.setLayout(column(self._header, (sides, 1), gap=0))
         self._building = self._finish_building()
         context.watch(self, Topic.SELECTION, self._show_takes)
+        context.watch(self, Topic.FILES, self._follow_import)
         context.watch(self, Topic.SHOW, self._follow_lock)
         context.watch(self, Topic.CAPTURE, self._follow_recording)
 
@@ -82,6 +87,15 @@ class ProjectView(QWidget):
             self._header.show_page(name)
             page.setFocus()
         return page
+
+    def show_kept(self, tab: str) -> None:
+        self._kept = self._kept or KeepingDialog(self, self.context)
+        self._kept.show_tab(tab)
+
+    def _follow_import(self) -> None:
+        if self.context.work.importing.files:
+            self._preview = self._preview or ImportPreview(self, self.context)
+            self._preview.show()
 
     def new_gesture(self) -> None:
         self.go("Teach")

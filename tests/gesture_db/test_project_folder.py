@@ -101,13 +101,6 @@ def test_fields_of_a_later_version_survive_saving(project):
     assert json.loads((project.path / folder.MANIFEST).read_text())["costumes"] == ["one"]
 
 
-def test_a_damaged_recording_is_named(project):
-    (file,) = project.path.glob("recordings/*.h5")
-    file.write_bytes(file.read_bytes()[:500])
-    with pytest.raises(StudioError, match=f"{file.name} is missing or damaged"):
-        Project.open(project.path).takes()
-
-
 def test_two_programs_that_take_turns_lose_nothing(project):
     other = Library(project.path)
     project.library.add_takes(drawings(1))

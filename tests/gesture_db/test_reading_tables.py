@@ -6,8 +6,9 @@ import pytest
 from gesture_db import limits
 from gesture_db.channels import Kind
 from gesture_db.doubts import doubts_about
+from gesture_db.tables import pieces, write_takes
 from studio import StudioError, read_takes
-from tests.helpers import assert_same_takes
+from tests.helpers import assert_same_takes, drawings
 
 CLEAN = "label,time,hand.x,hand.y\nwave,0,1.5,2\nwave,0.5,2.5,3\nbow,0,4.5,5\nbow,0.5,6.5,7\n"
 
@@ -128,3 +129,32 @@ def test_a_file_past_a_limit_is_refused(read, monkeypatch, limit, most):
     monkeypatch.setattr(limits, limit, most)
     with pytest.raises(StudioError, match=r"more than|at most"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        ("", ""),
+        ("\nzigzag,2,0.5,", "\n\n\nzigzag,2,0.5,"),
+        ("\nzigzag,2,0.5,", "\rzigzag,2,0.5,"),
+        ("\nsquare,1,0.5,", "\nsquare,1,0.1,"),
+        ("\nsquare,1,0.5,", "\nsquare,1,soon,"),
+    ],
+)
+def test_a_large_table_read_in_pieces_gives_the_same_takes_or_message(tmp_path, monkeypatch, harm):
+    def outcome():
+        try:
+            return [
+                (t.label, t.name, t.tracks[0].times_s.tolist(), t.tracks[0].values.tolist())
+                for t in read_takes(file)
+            ]
+        except StudioError as error:
+            return str(error)
+
+    (file,) = write_takes(drawings(), tmp_path / "takes.csv")
+    text = file.read_text()
+    assert harm[0] in text
+    file.write_bytes(text.replace(*harm).encode())
+    whole = outcome()
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 3000)
+    assert outcome() == whole

@@ -42,7 +42,7 @@ def test_models_are_compared(launch, project_of):
     user.click("Compare models")
     user.until(lambda: user.work.learning.scores, 240)
     user.click_row("Models compared", 2)
-    assert len(user.find("Models compared").keys) == 5
+    assert len(user.find("Models compared").keys) == 7
     assert "rock" in user.find("Which gesture was taken for which").accessibleDescription()
 
 

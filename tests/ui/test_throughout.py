@@ -29,6 +29,7 @@ def drop(user, file):
 def test_a_dropped_file_is_imported_and_a_bad_one_is_explained(launch, tmp_path):
     user = launch()
     drop(user, *write_takes(drawings(), tmp_path / "takes.csv"))
+    user.click("Import")
     user.sees("Imported 9 takes")
     (bad := tmp_path / "bad.csv").write_text("time,pen.x,pen.y\n0,1,high\n")
     drop(user, bad)

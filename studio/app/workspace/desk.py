@@ -38,6 +38,7 @@ class Topic(Flag):
     CUES = auto()
     SHOW = auto()
     WRITING = auto()
+    FILES = auto()  # Imports and transfers.
 
 
 EVERYTHING = ~Topic.NOTHING

@@ -18,8 +18,17 @@ _FINGERS = (("thumb",), ("index",), ("middle",), ("ring",), ("pinky", "little"))
 # Each joint takes the last step that its name has a word of: `spine_shoulder` lies above `spine`.
 _SPINE = (("spine", "torso", "waist"), ("base", "hip", "hips", "pelvis"), ("chest", "shoulder"), ("neck",))
 _SPINE_ORDER = (1, 0, 2, 3)
-_ARM = (("collar", "clavicle"), ("shoulder",), ("elbow", "forearm"), ("wrist",), ("hand",), ("tip",))
-_LEG = (("hip", "thigh"), ("knee", "shin"), ("ankle",), ("heel",), ("foot",), ("toe",))
+_ARM = (
+    ("collar", "clavicle"),
+    ("shoulder",),
+    ("arm",),
+    ("elbow", "forearm", "fore"),
+    ("wrist",),
+    ("hand",),
+    ("tip", "end"),
+)
+_LEG = (("knee", "shin", "leg"), ("hip", "thigh", "up", "upper"), ("ankle",), ("heel",), ("foot",), ("toe",))
+_LEG_ORDER = (1, 0, 2, 3, 4, 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +114,7 @@ def _body_bones(points: Sequence[Point], head: int | None) -> list[tuple[int, in
         roots.append([])
         for side in ("left", "right"):
             own = [n for n, p in enumerate(points) if p.part == f"{side} {limb}" and not p.named("thumb")]
-            chain = _chain(points, own, steps)
+            chain = _chain(points, own, steps, _LEG_ORDER if limb == "leg" else None)
             bones += pairwise([*root, *chain])
             roots[-1] += chain[:1]
     if not spine:  # Cameras give the corners of the trunk, and nothing between them.

@@ -112,9 +112,9 @@ class Launcher:
         if project := project_in(paths[0]):
             self.open(project)
         elif self.workspace:
-            self.workspace.import_files(paths)
+            self.workspace.importing.begin(paths)
         else:
-            self.new(lambda workspace: workspace.import_files(paths))
+            self.new(lambda workspace: workspace.importing.begin(paths))
 
     def move(self, to: Path) -> None:
         """Rename the open project, or put it in another folder."""

@@ -98,7 +98,9 @@ class Learning:
         self.scores, self.comparison_problem, self.comparing = scores, problem, None
         self._desk.changed(Topic.LEARNING)
 
-    def _trained(self, _: None) -> None:
+    def _trained(self, warnings: list[str]) -> None:
+        if warnings:
+            self._desk.complain(warnings[0])
         self.training = None
         self._enter(Stage.READY)
         self._on_model()

@@ -26,6 +26,7 @@ class Lane(Enum):
     ANSWERS = auto()  # This one and those below have a process each.
     TRAINING = auto()
     COMPARING = auto()
+    SHARING = auto()
 
 
 @dataclass
@@ -57,6 +58,7 @@ class Tasks:
         self._threads = {lane: ThreadPoolExecutor(1, lane.name.lower()) for lane in Lane}
         self._workers = {
             Lane.ANSWERS: Worker(),
+            Lane.SHARING: Worker(),
             Lane.TRAINING: Worker(low_priority=True),
             Lane.COMPARING: Worker(low_priority=True),
         }

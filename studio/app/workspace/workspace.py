@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from gesture_db.body import BodyPart
-from gesture_db.errors import counted, some_of
+from gesture_db.errors import some_of
 from gesture_db.records import BACKGROUND, GestureRecord
 from gesture_db.stored import new_id
-from gesture_db.takes import Take
 from studio.app import analysis, commands, show_commands, take_commands
 from studio.app.engine_client import Asked, EngineClient, Picture
 from studio.app.project import Project
@@ -23,6 +21,8 @@ from studio.app.workspace.cue_sheet import CueSheet
 from studio.app.workspace.desk import Desk, Topic
 from studio.app.workspace.editor import Editor
 from studio.app.workspace.gallery import Gallery
+from studio.app.workspace.importing import Importing
+from studio.app.workspace.keeping import Keeping
 from studio.app.workspace.learning import Learning
 from studio.app.workspace.live import Live
 from studio.app.workspace.poses import Poses
@@ -61,6 +61,8 @@ class Workspace:
             Poses(desk, self.live),
         )
         self.checkup = Checkup(desk, self.live, self.sheet)
+        self.keeping = Keeping(desk)
+        self.importing = Importing(desk, self.keeping)
         self.slate = Slate(desk, self.live)
         self._remote = Remote(self)
         self._prepared = False
@@ -109,6 +111,7 @@ class Workspace:
             self.editor,
             self.sketches,
             self.gallery,
+            self.keeping,
             self.sheet,
             self._remote,
         ):
@@ -248,18 +251,6 @@ class Workspace:
                 take_commands.move_take(take.id, gesture.id if gesture else None),
                 lambda _: self.desk.tell_done(text),
             )
-
-    def import_files(self, files: Sequence[Path]) -> None:
-        def read(found: tuple[list[Take], list[str]]) -> None:
-            source = ", ".join(file.name for file in files)
-            self.desk.do(commands.import_takes(found[0], source), lambda takes: added(takes, found[1]))
-
-        def added(takes: list[str], doubts: list[str]) -> None:
-            self.desk.select_take(takes[0])
-            self.desk.tell_done(" ".join([f"Imported {counted(len(takes), 'take')}.", *doubts]))
-
-        self.desk.tell(f"Reading {some_of([file.name for file in files])}…")
-        self.desk.tasks.run(Lane.ANSWERS, analysis.read_files, self.desk.path, list(files), then=read)
 
     def export(self, file: Path) -> None:
         def exported(files: list[Path]) -> None:

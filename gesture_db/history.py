@@ -1,0 +1,90 @@
+"""Getting things back: the bin, and named versions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from gesture_db.errors import StudioError, some_of
+from gesture_db.files import replacing, writing
+from gesture_db.library import Library
+from gesture_db.manifest_text import ManifestText
+from gesture_db.records import TABLES, Settings, TakeRecord, VersionRecord, alive
+from gesture_db.stored import Record
+
+# Nothing is ever taken out of these, so a version has no need to put them back.
+_KEPT = ("streams", "recordings", "versions")
+
+
+def binned(library: Library) -> list[TakeRecord]:
+    """Takes that were deleted, or whose gesture was."""
+    present = {take.id for take in library.takes}
+    return [take for take in library.manifest.takes if take.id not in present]
+
+
+def unbin(library: Library, takes: Sequence[str]) -> None:
+    """A deleted gesture comes back with them, but not its other takes, unless its name is in use."""
+    with library.editing():
+        found = {take.id: take for take in binned(library)}
+        if missing := [own for own in takes if own not in found]:
+            raise StudioError(
+                f"The bin has no take {some_of(missing)}. List it with `gesture-studio bin PROJECT`."
+            )
+        gestures, names = (
+            {g.id: g for g in library.manifest.gestures},
+            {g.name: g.id for g in library.gestures},
+        )
+        records: dict[str, Record] = {}
+        for take in map(found.__getitem__, takes):
+            gesture = gestures.get(take.gesture or "")
+            if gesture and gesture.name not in names:
+                names[gesture.name], records[gesture.id] = (
+                    gesture.id,
+                    gesture.changed(deleted=False, same_as=None),
+                )
+                records |= {
+                    t.id: t.changed(deleted=True)
+                    for t in found.values()
+                    if t.gesture == gesture.id and not t.deleted
+                }
+            records[take.id] = take.changed(deleted=False, gesture=gesture and names[gesture.name])
+        library.save(*records.values())
+
+
+def save_version(library: Library, name: str) -> VersionRecord:
+    if not (name := " ".join(name.split())):
+        raise StudioError("Give the version a name, such as “opening night”.")
+    with library.editing():
+        file = library.version_file((version := VersionRecord(name=name, made=datetime.now(UTC))).id)
+        with writing(file):
+            file.parent.mkdir(exist_ok=True)
+        with replacing(file) as aside:
+            aside.write_bytes(library.text)
+        library.save(version)
+    return version
+
+
+def restore_version(library: Library, name: str) -> None:
+    """By id, or the latest of that name. What it replaces is kept as a version too."""
+    with library.editing():
+        versions = alive(library.manifest.versions)
+        if not (version := next((own for own in reversed(versions) if name in (own.id, own.name)), None)):
+            raise StudioError(
+                f"There is no version “{name}”. There are: {some_of([v.name for v in versions]) or 'none'}."
+            )
+        try:
+            then = ManifestText.parsed((file := library.version_file(version.id)).read_bytes(), file).manifest
+        except OSError:
+            raise StudioError(
+                f"{file} is missing. Put back a copy of it, or choose another version."
+            ) from None
+        records: list[Record] = []
+        for table in (own for own in TABLES if own not in _KEPT):
+            old = {record.id: record for record in getattr(then, table)}
+            for record in getattr(library.manifest, table):
+                wanted = old.get(record.id) or (
+                    Settings() if table == "settings" else record.changed(deleted=True)
+                )
+                records += [wanted] * (wanted.content != record.content)
+        save_version(library, f"before going back to {version.name}")
+        library.save(*records)

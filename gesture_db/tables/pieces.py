@@ -1,0 +1,67 @@
+"""Reading a large, regular table in pieces: on two cores, and with no second copy of its numbers."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from gesture_db.errors import StudioError
+from gesture_db.tables.cells import Cells, Texts, cells_of, check_size, likely_mark
+from gesture_db.tables.layout import Layout
+
+PIECE_BYTES = 2**22
+
+
+def cells_in(layout: Layout) -> Cells:
+    """Anything irregular is left to a reading of the whole, which alone can settle it or say where it is."""
+    text, edges = layout.sheet.text, [layout.body_at]
+    # A quoted cell may have a line end in it.
+    if len(text) < 2 * PIECE_BYTES or text.find(b'"', layout.body_at) >= 0:
+        return cells_of(layout)
+    check_size(layout, len(layout.columns))
+    while edges[-1] < len(text):
+        edges.append(text.find(b"\n", edges[-1] + PIECE_BYTES) + 1 or len(text))
+    try:
+        return _joined(layout, list(pairwise(edges)))
+    except (StudioError, ValueError):
+        return cells_of(layout)
+
+
+def _joined(layout: Layout, spans: list[tuple[int, int]]) -> Cells:
+    text, mark = layout.sheet.text, likely_mark(layout)
+    characters = np.frombuffer(text, np.uint8)
+    lines = [int(np.count_nonzero(characters[first : last - 1] == ord("\n"))) + 1 for first, last in spans]
+    starts = [0, *accumulate(lines)]
+    values = np.empty((starts[-1], len(layout.channels)))
+
+    def read(number: int) -> Cells:
+        piece = replace(layout, sheet=replace(layout.sheet, text=text[slice(*spans[number])]), body_at=0)
+        cells, start = cells_of(piece, mark), starts[number]
+        if cells.rows[-1] >= lines[number]:
+            raise ValueError("it has other line ends too")
+        values[start : start + len(cells.rows)] = cells.values
+        return replace(cells, rows=cells.rows + start, values=values[start : start + len(cells.rows)])
+
+    with ThreadPoolExecutor(2) as threads:
+        pieces = list(threads.map(read, range(len(spans))))
+    rows = np.concatenate([own.rows for own in pieces])
+    is_packed = all(len(own.rows) == count for own, count in zip(pieces[:-1], lines, strict=False))
+    return Cells(
+        rows,
+        {key: _joined_texts([own.keys[key] for own in pieces]) for key in layout.keys},
+        None
+        if pieces[0].times_s is None
+        else np.concatenate([own.times_s for own in pieces if own.times_s is not None]),
+        values[: len(rows)] if is_packed else np.concatenate([own.values for own in pieces]),
+    )
+
+
+def _joined_texts(pieces: list[Texts]) -> Texts:
+    numbers = {
+        text: at for at, text in enumerate(dict.fromkeys(text for own in pieces for text in own.values))
+    }
+    codes = [np.array([numbers[text] for text in own.values])[own.codes] for own in pieces]
+    return Texts(np.concatenate(codes), list(numbers))

@@ -1,0 +1,1 @@
+"""Files as other programs write them, and as they want them."""

@@ -1,0 +1,161 @@
+"""Telling what each of a user's files is, and reading it."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from io import FileIO
+from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile
+
+from gesture_db import limits
+from gesture_db.errors import StudioError
+from gesture_db.pictures import is_hidden, is_picture, read_pictures
+from gesture_db.tables.performances import takes_in
+from gesture_db.tables.sheets import Sheet, sheets_of
+from gesture_db.takes import Take
+from studio.formats import grt, loggers, wekinator
+from studio.formats.sources import Source
+
+Columns = Mapping[Path, Sequence[str]]  # For a table: the headings that it should have had.
+Files = dict[PurePosixPath, Source]
+Later = Callable[[], list[Take]]
+TABLES = (".csv", ".tsv")
+
+
+def read_files(paths: Sequence[Path], rate_hz: float | None, columns: Columns) -> list[Take]:
+    """In file order. Files that belong together come where the first of them does."""
+    with ExitStack() as stack:
+        pile = _Pile(rate_hz, stack)
+        for path in paths:
+            with _opening(path):
+                pile.add(path, columns.get(path, ()))
+        with _opening(paths[0]):
+            return [take for read in pile.parts for take in read()]
+
+
+def is_plain_table(path: Path) -> bool:
+    with _opening(path):
+        if _is_bundle(path) or is_picture(PurePosixPath(path.name)) or path.suffix == ".wekproj":
+            return False
+        return not (loggers.recording_of(source := _on_disk(path)) or _native(source, None))
+
+
+class _Pile:
+    def __init__(self, rate_hz: float | None, stack: ExitStack) -> None:
+        self.parts: list[Later] = []
+        self._rate_hz, self._stack = rate_hz, stack
+        self._sheets: list[Sheet] = []
+        self._recordings: dict[tuple[str, str], list[Source]] = {}
+
+    def add(self, path: Path, names: Sequence[str]) -> None:
+        if _is_bundle(path):
+            self._add_bundle(path)
+        elif is_picture(PurePosixPath(path.name)):
+            self.parts.append(partial(read_pictures, path))
+        elif path.suffix == ".wekproj":
+            beside = {
+                name: _on_disk(own) for name in wekinator.FILES if (own := path.parent / name).is_file()
+            }
+            self.parts.append(partial(wekinator.read, _on_disk(path), beside, self._rate_hz))
+        elif names or not self._add_native(_on_disk(path), ""):
+            self._add_sheets([replace(sheet, names=tuple(names)) for sheet in sheets_of(path)])
+
+    def _add_bundle(self, path: Path) -> None:
+        files, count = self._files_in(path), len(self.parts)
+        if projects := [name for name in files if name.suffix == ".wekproj"]:
+            for name in projects:
+                beside = {
+                    own: files[name.parent / own] for own in wekinator.FILES if name.parent / own in files
+                }
+                self.parts.append(partial(wekinator.read, files[name], beside, self._rate_hz))
+        elif sum(map(is_picture, files)) > len(files) / 2 - 3 and any(map(is_picture, files)):
+            self.parts.append(partial(read_pictures, path))
+        elif not any([self._add_native(source, path.resolve().stem) for source in files.values()]):  # noqa: C419
+            # Beside a program's own files, other tables are its notes. Alone, they are the takes.
+            tables = (source for name, source in files.items() if name.suffix.lower() in TABLES)
+            self._add_sheets([Sheet(str(own.path), own.title, own.text().encode()) for own in tables])
+            if len(self.parts) == count and not self._sheets:
+                raise StudioError(f"{path} holds no pictures, tables or recordings. Choose another.")
+
+    def _add_native(self, source: Source, title: str) -> bool:
+        if recording := loggers.recording_of(source):
+            if recording not in self._recordings:
+                own = self._recordings[recording] = []
+                self.parts.append(lambda: [loggers.read_recording(recording[0], own, title or source.title)])
+            self._recordings[recording].append(source)
+        elif read := _native(source, self._rate_hz):
+            self.parts.append(read)
+        else:
+            return False
+        return True
+
+    def _add_sheets(self, sheets: list[Sheet]) -> None:
+        if sheets and not self._sheets:
+            self.parts.append(partial(takes_in, self._sheets, self._rate_hz))
+        self._sheets += sheets
+
+    def _files_in(self, path: Path) -> Files:
+        if path.is_dir():
+            found = {
+                own.relative_to(path).as_posix(): _on_disk(own) for own in path.rglob("*") if own.is_file()
+            }
+        else:
+            archive = self._stack.enter_context(ZipFile(path, metadata_encoding="utf-8"))
+            members = [own for own in archive.infolist() if not own.is_dir()]
+            if sum(own.file_size for own in members) > limits.MAX_ZIP_BYTES:
+                raise StudioError(
+                    f"{path} unpacks to over {limits.MAX_ZIP_BYTES // 2**30} GiB. Import part of it."
+                )
+            found = {
+                own.filename.replace("\\", "/"): Source(
+                    path / own.filename.lstrip("/"), partial(archive.open, own)
+                )
+                for own in members
+            }
+        return {name: found[text] for text in sorted(found) if not is_hidden(name := PurePosixPath(text))}
+
+
+def _native(source: Source, rate_hz: float | None) -> Later | None:
+    """scipy is imported only for the file that needs it."""
+    start, cells = source.start(), loggers.heading_of(source)
+    if start.startswith("GRT_LABELLED"):
+        return partial(grt.read, source, rate_hz)
+    if start.startswith("HIERARCHY") or source.path.suffix.lower() == ".bvh":
+        from studio.formats import bvh
+
+        return partial(bvh.read, source)
+    if source.path.suffix.lower() in (".json", ".lz"):
+        from studio.formats import leap
+
+        return partial(leap.read, source)
+    if loggers.is_kinect_1(cells):
+        return partial(loggers.read_kinect_1, source, rate_hz)
+    return partial(loggers.read_kinect_2, source) if loggers.is_kinect_2(cells) else None
+
+
+def _is_bundle(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".zip"
+
+
+def _on_disk(path: Path) -> Source:
+    return Source(path, partial(FileIO, path))
+
+
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise StudioError(f"There is no file {error.filename}. Check its name and folder.") from None
+    except OSError as error:
+        raise StudioError(
+            f"Could not read {error.filename or path}: {error.strerror}. Check its permissions."
+        ) from None
+    except (BadZipFile, UnicodeError, RuntimeError, NotImplementedError, zlib.error, EOFError) as error:
+        raise StudioError(
+            f"{path} can't be unpacked ({error}). Unpack it yourself, and use the folder."
+        ) from None

@@ -1,0 +1,242 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from zipfile import ZipFile
+
+import h5py
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gesture_db import history
+from gesture_db.errors import DamageWarning
+from gesture_db.folder import MANIFEST
+from gesture_db.library import Library
+from gesture_db.repair import repair
+from gesture_db.show import Action, CueRecord
+from studio import Project, StudioError
+from studio.app.engine_service import EngineService
+from studio.app.machine import SensorChoice, Setup, read_setup, write_setup
+from studio.learning.auto import Auto
+from studio.sdk.runtime import session_for
+from studio.testing.drawings import drawn
+from tests.helpers import ROOT, assert_same_takes, drawings, fingerprints, run
+
+posix = pytest.mark.skipif(os.name != "posix", reason="it forks, links and sets limits")
+
+
+@posix
+def test_hundreds_of_kills_lose_nothing_that_was_acknowledged(tmp_path):
+    ended = subprocess.run(
+        [sys.executable, "-m", "tests.gesture_db.kills", tmp_path, "250"],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+    assert (ended.returncode, ended.stdout[:9]) == (0, "250 kills"), ended.stderr
+
+
+@posix
+@pytest.mark.parametrize("room", [300, 6000])
+def test_a_full_disk_gives_a_message_and_loses_nothing(project, tmp_path, room):
+    import resource
+
+    (table,), before = project.export(tmp_path / "takes.csv"), fingerprints(project.path)
+    ended = run(
+        "import",
+        project.path,
+        table,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert (ended.returncode, "the disk has room" in ended.stderr, "Traceback" in ended.stderr) == (
+        1,
+        True,
+        False,
+    )
+    assert fingerprints(project.path) == before
+
+
+def test_a_read_only_folder_opens_and_refuses_changes(project, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "")
+
+    before = fingerprints(project.path)
+    monkeypatch.setattr(os, "open", refuse)
+    assert Project.open(project.path).model().classify(drawn("circle", 9)).label == "circle"
+    with pytest.raises(StudioError, match="Read-only"):
+        project.library.add_takes(drawings(1))
+    assert fingerprints(project.path) == before
+
+
+def test_one_flipped_bit_costs_its_recording_alone_until_a_pull_brings_it_back(project, tmp_path):
+    (recording, *_) = project.library.add_takes([drawn("square", 7)])
+    project.push(tmp_path / "library")
+    data = bytearray((file := project.library.recording_file(recording.id)).read_bytes())
+    data[-9] ^= 1
+    file.write_bytes(data)
+    with pytest.warns(DamageWarning, match=file.name):
+        partial = (project := Project.open(project.path)).train()
+        assert len(project.takes()) == 9
+    said = run("doctor", project.path).stdout
+    assert file.name in said and "1 take (1 of “square”)" in said
+    project.pull()
+    assert (repair(project.path), len(project.takes())) == ([], 10)
+    assert (
+        project.model().classify(drawn("square", 7)).similarity
+        > partial.classify(drawn("square", 7)).similarity
+    )
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda file: file.write_bytes(file.read_bytes()[:99]), lambda file: file.unlink()]
+)
+def test_a_damaged_manifest_is_put_back_whole(project, harm):
+    takes = project.takes()
+    harm(project.path / MANIFEST)
+    with pytest.raises(StudioError, match="doctor"):
+        Project.open(project.path)
+    assert "spare copy" in repair(project.path)[0]
+    assert_same_takes(Project.open(project.path).takes(), takes)
+
+
+@pytest.mark.parametrize("indent", [None, 0, 2])
+def test_a_manifest_that_was_laid_out_afresh_is_saved_rightly(project, indent):
+    file = project.path / MANIFEST
+    file.write_text(json.dumps(json.loads(file.read_text()), indent=indent))
+    (library := Library(project.path)).save(library.takes[4].changed(muted=True))
+    assert Library(project.path).manifest == library.manifest
+
+
+def test_deleted_takes_and_gestures_come_back_from_the_bin(project):
+    library = project.library
+    library.save(library.takes[0].changed(deleted=True), library.gestures[1].changed(deleted=True))
+    lines = run("bin", project.path).stdout.splitlines()[1:]
+    assert [line.split()[1] for line in lines] == ["circle", "zigzag", "zigzag", "zigzag"]
+    history.unbin(library, [lines[1].split()[0]])
+    assert project.gestures == {"circle": 2, "zigzag": 1, "square": 3}
+    run("bin", project.path, "--restore", "all")
+    assert set(Project.open(project.path).gestures.values()) == {3}
+
+
+def test_a_named_version_is_restored_and_so_is_what_it_replaced(project):
+    library, then = project.library, project.takes()
+    run("versions", project.path, "--save", "opening night")
+    library.add_takes(drawings(1))
+    library.save(
+        library.gestures[0].changed(name="ring"), CueRecord(name="Fog"), library.settings.changed(model="dtw")
+    )
+    later = project.takes()
+    assert "before going back" in run("versions", project.path, "--restore", "opening night").stdout
+    assert_same_takes((project := Project.open(project.path)).takes(), then)
+    assert (project.library.settings.model, project.library.manifest.cues[0].deleted) == ("auto", True)
+    history.restore_version(project.library, "before going back to opening night")
+    assert_same_takes(project.takes(), later)
+
+
+def test_a_missing_plugins_settings_are_kept(project, show):
+    library, action = (
+        project.library,
+        Action(to="laser", kind="laser", message="Beam", values={"colour": "red"}),
+    )
+    library.save(CueRecord(name="Beam", actions=(action,)), library.settings.changed(model="mine"))
+    write_setup(
+        library.manifest.id,
+        Setup(sensors=(SensorChoice(url="glove:?port=3"),), destinations=("laser://?watts=2", show.url)),
+    )
+    (service := EngineService(project.path, (events := []).append, remember=True)).restore()
+    service.add_sensor("mouse:", None)
+    service.set_destinations([own.entry for own in service.engine.status().destinations])
+    service.close()
+    setup = read_setup(library.manifest.id)
+    assert (setup.destinations, [own.url for own in setup.sensors]) == (
+        (f"osc={show.url}", "laser://?watts=2"),
+        ["mouse:", "glove:?port=3"],
+    )
+    assert sum('no model called "mine"' in getattr(event, "text", "") for event in events) == 1
+    library.add_takes(drawings(1))
+    assert Library(project.path).manifest.cues[0].actions == (action,)
+
+
+def outside(group, kind, secret):
+    shape = group["values"].shape
+    del group["values"]
+    if kind == "link":
+        with h5py.File(secret, "w") as other:
+            other["values"] = np.ones(shape)
+        group["values"] = h5py.ExternalLink(str(secret), "values")
+    elif kind == "storage":
+        secret.write_bytes(np.ones(shape).tobytes())
+        group.create_dataset("values", shape, float, external=[(str(secret), 0, h5py.h5f.UNLIMITED)])
+    elif kind == "virtual":
+        (layout := h5py.VirtualLayout(shape, float))[:] = h5py.VirtualSource(str(secret), "values", shape)
+        group.create_virtual_dataset("values", layout)
+    else:
+        group.create_dataset("values", (10**12, 2), float)
+
+
+@pytest.mark.parametrize("kind", ["link", "storage", "virtual", "enormous"])
+def test_a_recording_cannot_reach_outside_itself(project, tmp_path, kind):
+    (recording,) = project.library.manifest.recordings
+    with h5py.File(project.library.recording_file(recording.id), "r+") as file:
+        outside(next(iter(file.values())), kind, tmp_path / "secret")
+    project.library.save(recording.changed(checksum=None))
+    with pytest.warns(DamageWarning):
+        assert Project.open(project.path).takes() == []
+
+
+@posix
+def test_a_project_with_a_link_in_it_is_refused(project, tmp_path):
+    (project.path / "journals").symlink_to(tmp_path)
+    with pytest.raises(StudioError, match="is a link"):
+        Project.open(project.path)
+
+
+def test_a_network_cannot_name_another_file():
+    import onnx
+
+    weight = onnx.numpy_helper.from_array(np.ones(1, np.float32), "weight")
+    onnx.external_data_helper.set_external_data(weight, "secret")
+    output = onnx.helper.make_tensor_value_info("weight", onnx.TensorProto.FLOAT, [1])
+    graph = onnx.helper.make_model(onnx.helper.make_graph([], "net", [], [output], [weight]))
+    with pytest.raises(ValueError, match="other files"):
+        session_for(np.frombuffer(graph.SerializeToString(), np.uint8))
+
+
+@pytest.mark.parametrize("name", ["edges", "owners", "columns", "witnesses"])
+def test_a_stored_model_cannot_index_past_its_arrays(project, name):
+    arrays = {
+        key: own + 10**7 if key.endswith(name) else own for key, own in project.train().arrays().items()
+    }
+    with pytest.raises(ValueError, match="don't fit"):
+        Auto().load(arrays).spot(drawn("circle", 9))
+
+
+def test_a_project_goes_as_one_file_and_takes_nothing_else_with_it(project, tmp_path):
+    project.train()
+    history.save_version(project.library, "opening night")
+    (archive,) = project.export(tmp_path / "sent.gestures.zip")
+    with ZipFile(archive, "a") as packed:
+        for name in ("../escaped", "recordings/../../escaped", f"{tmp_path}/escaped", "plugin.py"):
+            packed.writestr(name, "print()")
+    received = tmp_path / "received.gestures"
+    assert "9 takes of 3 gestures" in run("import", received, archive).stdout
+    assert_same_takes(Project.open(received).takes(), project.takes())
+    assert not [*tmp_path.rglob("escaped"), *tmp_path.rglob("*.py")]
+    assert (received / "model.npz").read_bytes() == project.library.model_file.read_bytes()
+    history.restore_version(Library(received), "opening night")
+
+
+@pytest.mark.filterwarnings("ignore::gesture_db.errors.DamageWarning")
+@given(
+    st.integers(0, 1800),
+    st.sampled_from([b"", b"-1", b"1e999", b"null", b'"', b"[" * 500, b"../", b"99999999999"]),
+)
+def test_a_mangled_manifest_opens_or_is_refused_clearly(project, at, scrap):
+    text = project.library.text
+    (project.path / MANIFEST).write_bytes(text[:at] + scrap + text[at + 1 :])
+    with suppress(StudioError):
+        assert len(Project.open(project.path).takes()) <= 9
