@@ -124,7 +124,7 @@ def main():
         f"Capitals without pauses, given the {len(words)}:", share_read(Reader.of("my words", words), takes)
     )
     print("The same, given nothing:", share_read(Reader.of(), takes))
-    for name in ("kinect-machete", "kinect-precog", "leap-sfinge"):
+    for name in ("kinect-utkinect", "kinect-precog", "leap-sfinge"):
         print(f"Not writing, {name}:", stray_words(name))
 
 

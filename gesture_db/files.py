@@ -4,14 +4,29 @@ from __future__ import annotations
 
 import os
 import secrets
+import sys
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from gesture_db.errors import StudioError
 
+T = TypeVar("T")
+
 UNFINISHED_SUFFIX = ".unfinished"
+WAITS_S = (0.005, 0.02, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()
+
+
+def patiently(attempt: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that a reader or a scanner has open, or to open it meanwhile."""
+    for wait_s in WAITS_S:
+        with suppress(PermissionError):
+            return attempt()
+        time.sleep(wait_s)
+    return attempt()
 
 
 @contextmanager
@@ -34,7 +49,7 @@ def replacing(path: Path, *, durably: bool = True) -> Iterator[Path]:
     with writing(path):
         try:
             yield aside
-            moved_into_place(aside, path) if durably else aside.replace(path)
+            moved_into_place(aside, path) if durably else patiently(lambda: aside.replace(path))
         finally:
             aside.unlink(missing_ok=True)
 
@@ -42,7 +57,7 @@ def replacing(path: Path, *, durably: bool = True) -> Iterator[Path]:
 def moved_into_place(aside: Path, path: Path) -> None:
     with aside.open("rb+") as written:
         os.fsync(written.fileno())
-    aside.replace(path)
+    patiently(lambda: aside.replace(path))
     _sync_folder(path.parent)
 
 

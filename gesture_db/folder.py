@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from gesture_db import limits
 from gesture_db.errors import StudioError
-from gesture_db.files import UNFINISHED_SUFFIX, replacing, writing
+from gesture_db.files import UNFINISHED_SUFFIX, patiently, replacing, writing
 from gesture_db.manifest_text import ManifestText
 from gesture_db.records import FORMAT_VERSION, Manifest
 from gesture_db.stored import Record, new_id
@@ -92,7 +92,7 @@ class ProjectFolder:
         file = self.path / MANIFEST
         with self._threads:
             try:
-                with file.open("rb") as opened:
+                with patiently(lambda: file.open("rb")) as opened:
                     text = opened.read(min(os.fstat(opened.fileno()).st_size, limits.MAX_MANIFEST_BYTES) + 1)
             except (FileNotFoundError, NotADirectoryError):
                 if (self.path / SPARE).exists():

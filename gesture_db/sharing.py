@@ -146,9 +146,7 @@ class SharedLibrary:
         except StudioError:
             raise
         except ImportError as error:
-            raise StudioError(
-                f'{self.name} needs another package ({error}). For S3: pip install "gesture-studio[s3]"'
-            ) from None
+            raise StudioError(f"{self.name} needs a package that is not installed: {error}") from None
         except Exception as error:  # Each kind of storage has errors of its own, and some repeat the URL.
             why = re.sub(r"(?<=://)[^/\s]*@", "", str(error).replace(self._url, self.name)).rstrip(".")
             raise StudioError(

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import studio
+from studio.sdk import extras
 from studio.sdk.home import plugin_folder
-from studio.tracking import models, tracker
+from studio.tracking import models
 from tests import devices, recordings
 from tests.helpers import ShowSoftware, drawings
 
@@ -78,7 +79,7 @@ def stand_ins(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def tracking():
-    if tracker.lacks() or not models.has_models():
+    if extras.lacks("webcam") or not models.has_models():
         pytest.skip("run `gesture-studio doctor --fetch` first")
 
 

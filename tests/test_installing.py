@@ -20,7 +20,7 @@ def repository(tmp_path_factory):
         pytest.skip("git is not installed")
     copy = tmp_path_factory.mktemp("source") / "gesture-studio"
     shutil.copytree(
-        ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "docs")
+        ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "docs")
     )
     for arguments in ("init", "add .", "-c user.name=test -c user.email=test@localhost commit -m test"):
         subprocess.run(["git", *arguments.split()], cwd=copy, check=True, capture_output=True)

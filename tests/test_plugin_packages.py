@@ -1,6 +1,7 @@
 """Plugins as their authors would make them: separate packages, installed with pip."""
 
 import os
+import runpy
 import select
 import shutil
 import signal
@@ -13,7 +14,10 @@ from threading import Event, Thread
 import numpy as np
 import pytest
 
+from gesture_db.tables import write_takes
 from studio import Project
+from studio.testing import check_recogniser
+from studio.testing.drawings import performance
 from tests.helpers import COMMAND, ROOT, run
 
 FINGERS = "thumb index middle ring pinky"
@@ -88,8 +92,23 @@ def test_the_tutorial_s_glove_is_recorded_learnt_and_recognised(install, tmp_pat
     assert show.labels == ["beckon", "beckon"]
 
 
-def test_the_tutorial_shows_the_code_that_is_tested():
-    assert (ROOT / "docs/serial-glove/serial_glove.py").read_text() in (ROOT / "docs/plugins.md").read_text()
+@pytest.mark.parametrize("file", ["serial-glove/serial_glove.py", "more-plugins/captions.py"])
+def test_the_tutorial_shows_the_code_that_is_tested(file):
+    assert (ROOT / "docs" / file).read_text() in (ROOT / "docs/plugins.md").read_text()
+
+
+def test_the_tutorial_s_model_conforms():
+    check_recogniser(runpy.run_path(ROOT / "docs/more-plugins/outlines.py")["Outlines"]())
+
+
+def test_the_tutorial_s_model_and_output_run_a_show(install, project, tmp_path):
+    install(shutil.copytree(ROOT / "docs" / "more-plugins", tmp_path / "package"))
+    run("train", project.path, "--model", "outlines", check=True)
+    write_takes([performance(["zigzag"])], tmp_path / "tonight.csv")
+    ended = run(
+        "run", project.path, "--sensor", "replay:tonight.csv", "--send", "captions:last.txt", cwd=tmp_path
+    )
+    assert (tmp_path / "last.txt").read_text() == "zigzag", ended.stderr
 
 
 def test_one_command_makes_a_package_whose_test_passes(install, tmp_path):

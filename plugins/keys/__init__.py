@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from pydantic import Field, field_validator
 
 from gesture_db.errors import StudioError
+from studio.sdk import extras
 from studio.sdk.outputs import Connection, Cue, Message, Output
-from studio.sdk.plugin import lacking
 
 _NAMED = {
     *(
@@ -63,9 +63,7 @@ class Keys(Output):
 
     @classmethod
     def lacks(cls) -> list[str]:
-        return lacking(
-            ["pynput"], 'Key presses are not installed. Add them with: pip install "gesture-studio[keys]"'
-        )
+        return extras.lacks("keys")
 
     def open(self) -> Connection:
         try:

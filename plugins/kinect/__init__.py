@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from gesture_db.errors import StudioError
-from studio.sdk.plugin import lacking
+from studio.sdk import extras
 from studio.sdk.sensors import Reading, Sensor, SensorHost
 
 from .bodies import Bodies
@@ -37,7 +37,7 @@ class Kinect(Sensor):
         if sys.platform != "win32":
             return ["A Kinect needs Windows. Plug it into a PC, and add “Another computer” here."]
         sdk = [] if find_library("Kinect20") else ["Install Microsoft's Kinect for Windows SDK 2.0."]
-        return sdk + lacking(["pykinect2024"], 'Add its driver with: pip install "gesture-studio[kinect]"')
+        return sdk + extras.lacks("kinect")
 
     def run(self, host: SensorHost) -> Iterator[Reading]:
         vars(np).setdefault("object", object)  # The driver uses it, hides the error, and never gives a body.

@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from gesture_db.errors import StudioError, some_of
+from studio.sdk import extras
 from studio.sdk.outputs import Connection, Cue, Output
-from studio.sdk.plugin import lacking
 
 from .messages import Controller, Note, Program, ShowControl
 
@@ -36,7 +36,7 @@ class Midi(Output):
 
     @classmethod
     def lacks(cls) -> list[str]:
-        return lacking(["rtmidi"], 'MIDI is not installed. Add it with: pip install "gesture-studio[midi]"')
+        return extras.lacks("midi")
 
     def open(self) -> Connection:
         for remedy in self.lacks():

@@ -5,13 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, model_validator
 
 from gesture_db.errors import StudioError
-from studio.sdk.plugin import lacking
+from studio.sdk import extras
 from studio.sdk.sensors import Reading, Sensor, SensorHost
 
 from .bands import Bands, Route
@@ -45,9 +46,7 @@ class Myo(Sensor):
 
     @classmethod
     def lacks(cls) -> list[str]:
-        remedy = 'Add its drivers with: pip install "gesture-studio[myo]"'
-        has_connect = sys.platform != "linux" and not lacking(["myo"], remedy)
-        return [] if has_connect else lacking(["bleak"], remedy)
+        return [] if sys.platform != "linux" and find_spec("myo") else extras.lacks("myo")
 
     def run(self, host: SensorHost) -> Iterator[Reading]:
         places: list[str] = [self.worn, *([self.second] if self.second != "none" else [])]
@@ -67,6 +66,5 @@ class Myo(Sensor):
             except StudioError:
                 if self.route == "myo connect":
                     raise
-        for remedy in lacking(["bleak"], self.lacks()[0] if self.lacks() else "Start Myo Connect."):
-            raise StudioError(remedy)
+        extras.require("myo")
         return Bluetooth(count)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from studio.sdk import extras
 from studio.sdk.sensors import Picture, Reading, Sensor, SensorHost
 from studio.tracking import models, tracker
 
@@ -30,7 +31,7 @@ class Webcam(Sensor):
 
     @classmethod
     def lacks(cls) -> list[str]:
-        return tracker.lacks()
+        return extras.lacks("webcam")
 
     def run(self, host: SensorHost) -> Iterator[Reading]:
         if self.track not in tracker.WITHOUT_MEDIAPIPE:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -19,6 +18,7 @@ from gesture_db.errors import StudioError
 from gesture_db.show import CueRecord
 from gesture_db.takes import Chunk, Take
 from studio.app.engine_link import Call, Died, Mailbox, Ready, Reply, read_messages, write_message
+from studio.sdk import children
 from studio.sdk.models import Detection, Release
 from studio.sdk.sensors import Picture, Request
 from studio.sensors.clock import Clock
@@ -243,7 +243,7 @@ class EngineClient:
                 self._inbox.put(Status())
             else:
                 text = "The engine stopped, and is being started again."
-            self._inbox.put(Died(text, restarting=not self._closed))
+            self._inbox.put(Died(text))
             if not self._closed:
                 self._start()
 
@@ -252,13 +252,7 @@ class _Child:
     """One life of the engine process. It ends when its input closes, as it does if this process dies."""
 
     def __init__(self, project: Path, remember: bool) -> None:
-        self.process = subprocess.Popen(
-            # -P: a file in the working folder must not stand in for a module.
-            [sys.executable, "-P", "-m", "studio.app.engine_process", str(project), str(remember)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        self.process = children.start("studio.app.engine_process", project, remember)
         assert self.process.stdin and self.process.stdout
         self.replies = self.process.stdout
         self.calls: SimpleQueue[Call | None] = SimpleQueue()

@@ -44,7 +44,6 @@ class Died:
     """The engine has ended by itself. A recording that it was making is left for `Library.recover`."""
 
     text: str
-    restarting: bool
 
 
 class Mailbox:

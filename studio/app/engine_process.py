@@ -17,6 +17,7 @@ from typing import IO
 from gesture_db.errors import StudioError
 from studio.app.engine_link import Call, Mailbox, Ready, Reply, read_messages, write_message
 from studio.app.engine_service import EngineService
+from studio.sdk import children
 from studio.stage.engine import Engine
 from studio.stage.events import Meters, Problem
 from studio.stage.promptness import favour_cues
@@ -28,7 +29,7 @@ ORPHAN_S = 3.0
 
 
 def main(project: Path, remember: bool) -> None:
-    incoming, outgoing = _take_over_pipes()
+    incoming, outgoing = children.take_over_pipes()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the parent's to act on.
     outbox = Mailbox()
     try:
@@ -51,15 +52,6 @@ def main(project: Path, remember: bool) -> None:
             outbox.put(engine.status())  # First, so that whoever gets the reply sees its effect.
             if reply:
                 outbox.put(reply)
-
-
-def _take_over_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """Moves the link off the standard streams, where a plugin's `print` would corrupt it."""
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nothing = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nothing, 0)
-    os.dup2(sys.stderr.fileno() if sys.stderr else nothing, 1)
-    return incoming, outgoing
 
 
 def _answer(service: EngineService, call: Call) -> Reply | None:

@@ -9,6 +9,7 @@ from gesture_db.library import Library
 from gesture_db.records import Manifest
 from gesture_db.sharing import Moved, SharedLibrary
 from studio.app.machine import last_library, remember_library
+from studio.sdk import extras
 from studio.sdk.jobs import Job
 
 
@@ -30,6 +31,8 @@ def fetch(library: Library, url: str, job: Job | None) -> tuple[list[Manifest], 
 def _opened(library: Library, url: str) -> SharedLibrary:
     if not (url := url or last_library(library.manifest.id)):
         raise StudioError("Give the library's address: a shared folder, or a URL such as s3://bucket/name.")
+    if url.startswith("s3://"):
+        extras.require("s3")
     if "://" not in url:
         url = str(folder := Path(url).expanduser().resolve())
         if folder.is_relative_to(library.path.resolve()) or Library.exists(folder):

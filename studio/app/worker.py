@@ -15,6 +15,7 @@ from threading import Thread
 from typing import IO, Any, TypeVar
 
 from gesture_db.errors import StudioError
+from studio.sdk import children
 from studio.sdk.jobs import CancelledError, Job
 
 T = TypeVar("T")
@@ -74,17 +75,13 @@ class Worker:
             raise CancelledError
         if self._process:
             return
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS * self._low_priority
-        self._process = subprocess.Popen(
-            # -P: a folder called `studio` where the user happens to stand is not this program.
-            [sys.executable, "-P", "-m", __name__, str(NICENESS * self._low_priority)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+        below_normal = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+        self._process = children.start(
+            __name__,
+            NICENESS * self._low_priority,
             # One core stays free for cues and the window.
             env={**SPARE_A_CORE, **os.environ},
-            creationflags=flags,
+            creationflags=children.NO_CONSOLE | below_normal * self._low_priority,
             start_new_session=True,  # Ctrl+C in a terminal is for the parent to handle.
         )
         self._replies = SimpleQueue()
@@ -130,8 +127,7 @@ def _read_replies(pipe: IO[bytes], replies: SimpleQueue[tuple[str, Any]]) -> Non
 
 
 def _serve() -> None:
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's `print` must not land among the replies.
+    incoming, replies = children.take_over_pipes()
     calls: SimpleQueue[tuple[Callable[..., object], tuple[object, ...], Job]] = SimpleQueue()
     reported_s = 0.0
 
@@ -146,7 +142,7 @@ def _serve() -> None:
         try:
             with suppress(EOFError):
                 while True:
-                    if (message := pickle.load(sys.stdin.buffer)) == _CANCEL:
+                    if (message := pickle.load(incoming)) == _CANCEL:
                         job.cancel()
                     else:
                         calls.put((message[0], message[1], job := Job(report)))

@@ -52,12 +52,12 @@ def doctor(
 
         say("\n".join(repair(project)) or f"{project} is whole.")
         return
+    from studio.sdk import extras
     from studio.sdk.catalogue import describe_plugins
     from studio.sdk.home import plugin_folder
-    from studio.sdk.plugin import lacking
-    from studio.tracking import models, tracker
+    from studio.tracking import models
 
-    if fetch and not tracker.lacks():
+    if fetch and not extras.lacks("webcam"):
         models.fetch_models()
     parts = {"window": list(filter(None, [window_problem()]))}
     for plugin in (*describe_plugins("sensor"), *describe_plugins("output")):
@@ -66,14 +66,7 @@ def doctor(
         )
     if not models.has_models():
         parts["webcam's models"] = ["They are fetched on first use (36 MB), or now with `doctor --fetch`."]
-    for extra, modules in {
-        "hmm": ["hmmlearn"],
-        "rnn": ["torch", "onnx"],
-        "web": ["aiohttp", "cryptography", "segno"],
-        "s3": ["s3fs"],
-        "cluster": ["distributed"],
-    }.items():
-        parts[f"{extra} extra"] = lacking(modules, f'Add it with: pip install "gesture-studio[{extra}]"')
+    parts |= {f"{extra} extra": extras.lacks(extra) for extra in extras.EXTRAS if extra not in parts}
     for part, problems in parts.items():
         say(f"{part}: {' '.join(problems) or 'ready'}")
     say(f"Sensor plugins of one file go in {plugin_folder()}")

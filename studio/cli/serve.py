@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from gesture_db.errors import StudioError
 from studio.cli.output import progress, say
 from studio.cli.signals import stop_signals
 
@@ -30,13 +29,10 @@ def serve(
     stopping = stop_signals(at_once=lambda: not ready)
     import asyncio
 
-    from studio.sdk.plugin import lacking
+    from studio.sdk import extras
 
-    for remedy in lacking(
-        ["aiohttp", "cryptography", "segno"],
-        'Serving is not installed. Add it with: pip install "gesture-studio[web]"',
-    ):
-        raise StudioError(remedy)
+    extras.require("web")
+    extras.require("webcam")
     import segno
 
     from studio.web.server import decks_of, serving

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 
 def stop_signals(at_once: Callable[[], bool] = lambda: False) -> Callable[[], bool]:
-    """Gives whether SIGINT or SIGTERM has come. While `at_once`, either exits instead."""
+    """Gives whether SIGINT, SIGTERM or Windows' Ctrl+Break has come. While `at_once`, each exits instead."""
     stops = []
 
     def stop(number: int, _: object) -> None:
@@ -15,6 +15,6 @@ def stop_signals(at_once: Callable[[], bool] = lambda: False) -> Callable[[], bo
         if at_once():
             raise SystemExit(0)
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGINT)):
         signal.signal(number, stop)
     return lambda: bool(stops)

@@ -11,8 +11,8 @@ import numpy as np
 from gesture_db.takes import Floats
 from studio.learning.arrays import Singles, resampled
 from studio.learning.matcher import Material
-from studio.learning.optional import require
 from studio.learning.sweep import DISTANCE, Chain, Chains, Sweep
+from studio.sdk.extras import require
 from studio.sdk.jobs import Job
 
 FRAMES_A_STATE = 3
@@ -31,7 +31,7 @@ def learnt_chains(
     job: Job,
 ) -> tuple[Chains, Floats]:
     """A chain for each form, and how far a take lies from one that is trained without it."""
-    require("hmm", "hmmlearn")
+    require("hmm")
     # It warns of too few frames for its parameters, without counting the priors that stand in for more.
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     chains, spreads = [], []

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from gesture_db.errors import StudioError
+from studio.sdk import extras
 from studio.sdk.jobs import Job
-from studio.sdk.plugin import lacking
 
 T = TypeVar("T")
 CONNECT_S = 10
@@ -17,8 +17,7 @@ def spread(
     address: str, work: Callable[..., T], shared: object, tasks: Sequence[tuple[Any, ...]], job: Job
 ) -> list[T]:
     """`work(shared, *task, job)` for each task, in order. `shared` is sent to each worker once."""
-    for remedy in lacking(["distributed"], 'Add Dask with: pip install "gesture-studio[cluster]"'):
-        raise StudioError(remedy)
+    extras.require("cluster")
     from distributed import Client, as_completed
 
     try:

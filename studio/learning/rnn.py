@@ -14,8 +14,8 @@ from studio.learning import sweep
 from studio.learning.arrays import Singles
 from studio.learning.matcher import Matcher, Material, Tracker, core
 from studio.learning.model import BuiltIn
-from studio.learning.optional import require
 from studio.learning.space import Points, Space
+from studio.sdk.extras import require
 from studio.sdk.jobs import Job
 from studio.sdk.runtime import session_for
 
@@ -37,7 +37,7 @@ class Recurrent(Matcher):
 
     @classmethod
     def learnt(cls, material: Material, job: Job) -> tuple[Self, Floats]:
-        require("rnn", "torch", "onnx")
+        require("rnn")
         job.report(0, "Loading torch")
         from studio.learning.rnn_training import trained_graph
 

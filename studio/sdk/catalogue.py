@@ -15,6 +15,7 @@ from typing import Any, Literal, cast, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
+from studio.sdk import children
 from studio.sdk.discovery import PluginKind, is_built_in, load_plugin, plugin_names
 
 FieldKind = Literal["text", "int", "float", "bool", "choice", "file", "files"]
@@ -101,13 +102,7 @@ def _describe(kind: PluginKind, name: str) -> PluginInfo:
 def _describe_apart(kind: PluginKind, name: str) -> PluginInfo:
     advice = "while it was being loaded. Mend it, or remove it."
     try:
-        ended = subprocess.run(
-            [sys.executable, "-P", "-X", "faulthandler", "-m", "studio.sdk.catalogue", kind, name],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=LONGEST_IMPORT_S,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        ended = children.run("studio.sdk.catalogue", kind, name, timeout_s=LONGEST_IMPORT_S)
         return TypeAdapter(PluginInfo).validate_json(ended.stdout)
     except subprocess.TimeoutExpired:
         return PluginInfo(name, name, problem=f'"{name}" hung {advice}')
@@ -131,9 +126,8 @@ def _describe_field(name: str, field: FieldInfo) -> SettingsField:
 
 
 if __name__ == "__main__":
-    answer = os.dup(1)
-    os.dup2(2, 1)  # A plugin's `print` must not land in the answer.
+    _, answer = children.take_over_pipes()
     info = _describe(cast(PluginKind, sys.argv[1]), sys.argv[2])
-    with os.fdopen(answer, "wb") as out:
-        out.write(TypeAdapter(PluginInfo).dump_json(info))
+    with answer:
+        answer.write(TypeAdapter(PluginInfo).dump_json(info))
     os._exit(0)  # Without waiting for any thread that it started.

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from math import inf
 from threading import Event, Thread
 
+from studio.sdk import children
 from studio.sdk.plugin import plugin_from_url
 from studio.sdk.sensors import SensorHost
 from studio.sensors.isolation import GOODBYE_S, LONGEST_OPENING_S
@@ -31,13 +32,12 @@ class _Loaded:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the host's to act on.
-    faulthandler.enable()
-    url, role, address, code = json.loads(sys.stdin.buffer.readline())
+    incoming, _ = children.take_over_pipes()
+    url, role, address, code = json.loads(incoming.readline())
     orphaned, armed_s = Event(), -inf
 
     def watch_parent() -> None:
-        while os.read(0, 1):
-            pass
+        incoming.read()
         orphaned.set()
         time.sleep(GOODBYE_S)
         os._exit(0)

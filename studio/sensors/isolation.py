@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gesture_db.errors import StudioError
+from studio.sdk import children
 from studio.sdk.discovery import is_built_in
 from studio.sdk.plugin import plugin_from_url, plugin_name
 from studio.sdk.sensors import SensorHost
@@ -57,12 +57,7 @@ class Isolated:
                 _end(process)
 
     def _start(self, role: str | None, code: str) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "studio.sensors.adapter"],
-            stdin=subprocess.PIPE,
-            stdout=sys.__stderr__ or subprocess.DEVNULL,  # Standard output is for cues and JSON.
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        process = children.start("studio.sensors.adapter", stdout=subprocess.DEVNULL)
         self.pid = process.pid
         assert process.stdin
         with suppress(OSError):  # Not as arguments, which other users of the computer can read.

@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +19,7 @@ from platformdirs import user_cache_path
 
 from gesture_db.errors import StudioError
 from gesture_db.files import replacing, writing
+from studio.sdk import children
 
 WHEEL = "mediapipe==0.10.21"
 WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
@@ -117,12 +116,7 @@ def fetch_models() -> None:
 
 
 def _download(folder: Path) -> Path:
-    ended = subprocess.run(
-        [sys.executable, "-P", "-m", "pip", "download", *_ANYWHERE.split(), "--dest", folder, WHEEL],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+    ended = children.run("pip", "download", *_ANYWHERE.split(), "--dest", folder, WHEEL)
     if ended.returncode:
         raise StudioError(
             f"pip could not fetch the tracking models. Connect to the internet once. {_by_hand()}"

@@ -10,7 +10,6 @@ import numpy as np
 
 from gesture_db.channels import Channel, channels_named
 from gesture_db.takes import Floats
-from studio.sdk.plugin import lacking
 from studio.tracking import models
 from studio.tracking.following import Follower
 from studio.tracking.joints import BODY, SIDES, Steadier, hand_channels, hand_joints, position_channels
@@ -26,13 +25,6 @@ AFRESH_S = 0.5
 HAND_PATIENCE_S = 0.5  # Hands leave the picture all the time, and have no clothes to be known by.
 WRIST_REACH_M = 0.25
 _WRISTS = [BODY.index(f"wrist_{side}") for side in SIDES]
-
-
-def lacks() -> list[str]:
-    return lacking(
-        ["mediapipe", "cv2", "ai_edge_litert", "skimage"],
-        'Tracking is not installed. Add it with: pip install "gesture-studio[webcam]"',
-    )
 
 
 @dataclass

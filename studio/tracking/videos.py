@@ -15,10 +15,11 @@ from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
 from gesture_db.pictures import jpeg_of
 from gesture_db.takes import Chunk, Floats, Take
+from studio.sdk import extras
 from studio.sdk.jobs import Job
 from studio.tracking.landmarks import Pixels
 from studio.tracking.models import fetch_models, without_native_logs
-from studio.tracking.tracker import WITHOUT_MEDIAPIPE, Mode, Tracker, lacks
+from studio.tracking.tracker import WITHOUT_MEDIAPIPE, Mode, Tracker
 
 PICTURE_EVERY_S = 0.25
 LARGEST_SIDE = 960  # The models look at far less.
@@ -75,8 +76,7 @@ def pictures_of_video(file: Path) -> list[Take]:
 
 
 def _require_tracking(file: Path) -> None:
-    for remedy in lacks():
-        raise StudioError(f"{file} is a video. {remedy}")
+    extras.require("webcam")
 
 
 def take_of_video(file: Path, mode: Mode, job: Job | None = None) -> Take:

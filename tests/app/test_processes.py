@@ -24,7 +24,7 @@ def test_cues_leave_under_a_frozen_window_and_after_the_engine_is_killed(project
         eventually(lambda: show.labels == ["circle"])
         os.kill(engine.pid, signal.SIGTERM)
         eventually(lambda: show.labels == ["circle"] * 2)
-        assert any(isinstance(event, Died) and event.restarting for event in engine.poll())
+        assert any(isinstance(event, Died) for event in engine.poll())
 
 
 def test_a_project_that_is_new_to_this_machine_is_not_armed(project):

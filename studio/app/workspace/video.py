@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
@@ -96,7 +97,8 @@ class Video:
     """Times are on the clip's clock."""
 
     def __init__(self, file: Path) -> None:
-        self._address = f"{file.absolute().as_uri()}?mode=ro"
+        # Not `as_uri`: for a Windows share that gives a host, which SQLite refuses.
+        self._address = f"file:{quote(str(file.absolute()))}?mode=ro"
         with self._connect() as store:
             [(self._zero_s,)] = store.execute("SELECT zero_s FROM clock").fetchall()
             index = store.execute("SELECT camera, time_s FROM frames ORDER BY camera, time_s").fetchall()

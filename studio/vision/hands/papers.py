@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gesture_db.pictures import pixels_of
 from gesture_db.takes import Floats
-from studio.learning.optional import require
+from studio.sdk.extras import require
 from studio.sdk.jobs import Job
 from studio.sdk.runtime import session_for
 from studio.tracking.landmarks import Pixels
@@ -47,7 +47,7 @@ class OnNetwork(Classifier):
 
     @classmethod
     def learnt(cls, album: Album, job: Job) -> Self:
-        require("rnn", "torch", "onnx")
+        require("rnn")
         shown: list[Shown] = []
         for jpeg, hand in zip(album.jpegs, album.hands, strict=True):
             job.report(0.1 * len(shown) / len(album.jpegs), "Preparing the pictures")

@@ -10,11 +10,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gesture_db.errors import StudioError
 from gesture_db.pictures import pixels_of
 from gesture_db.takes import Floats
+from studio.sdk import extras
 from studio.sdk.jobs import Job
-from studio.tracking import models, tracker
+from studio.tracking import models
 from studio.tracking.hands import PALM, PRESENT, HandFinder, Look, Window
 from studio.tracking.landmarks import Pixels
 
@@ -80,8 +80,7 @@ class Sight:
 
 
 def prepare() -> None:
-    for remedy in tracker.lacks():
-        raise StudioError(f"Hand shapes need tracking. {remedy}")
+    extras.require("webcam")
     models.fetch_models()
 
 

@@ -13,9 +13,9 @@ from gesture_db.errors import StudioError
 from gesture_db.takes import Floats
 from studio.learning.arrays import Ints, Singles
 from studio.learning.auto import Auto
-from studio.learning.optional import require
 from studio.learning.packing import unpacked
 from studio.motion.joints import Point, points_of
+from studio.sdk.extras import require
 from studio.sdk.jobs import Job
 from studio.sdk.models import Arrays, Gesture, Lesson, Model, Recogniser
 from studio.vision.shapes.images import trajectory_images
@@ -42,7 +42,7 @@ class Shapes(Recogniser):
     def network(self, classes: int) -> Module: ...
 
     def train(self, lesson: Lesson, job: Job) -> Model:
-        require("rnn", "torch", "onnx")
+        require("rnn")
         job.report(0, "Reading the takes")
         forms = [
             (number, *form) for number, own in enumerate(lesson.gestures) for form in _forms(lesson, own)

@@ -1,0 +1,73 @@
+"""The installer runs this with the Python that it has unpacked, to install the studio and its icon."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PREFIX, SETUP = Path(sys.prefix), Path(__file__).resolve().parent
+NAME = "Gesture Studio"
+OPEN = ["-I", "-m", "studio.cli.icon"]
+# Without these, macOS ends a program that asks for the device.
+PURPOSES = {
+    "NSCameraUsageDescription": "To see your gestures.",
+    "NSBluetoothAlwaysUsageDescription": "To connect to a Myo armband.",
+    "NSLocalNetworkUsageDescription": "To send cues, and to hear from phones.",
+}
+SHORTCUT = {
+    "$schema": "https://schemas.conda.org/menuinst-1-1-0.schema.json",
+    "menu_name": NAME,
+    "menu_items": [
+        {
+            "name": NAME,
+            "description": "Teach a computer your own gestures",
+            "command": ["{{ PYTHON }}", *OPEN],
+            "icon": "{{ MENU_DIR }}/gesture-studio.{{ ICON_EXT }}",
+            "activate": False,
+            "platforms": {
+                "win": {"command": ["{{ PYTHONW }}", *OPEN], "desktop": True, "quicklaunch": False},
+                "osx": {"info_plist_extra": PURPOSES},
+                "linux": {"Categories": ["AudioVideo"]},
+            },
+        }
+    ],
+}
+
+
+def python(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, "-I", *arguments], check=True)
+
+
+def make_icon() -> None:
+    from menuinst.api import install
+    from PIL import Image
+    from platformdirs import user_desktop_path
+
+    (menu := PREFIX / "Menu").mkdir(exist_ok=True)
+    for suffix in ("png", "ico", "icns"):
+        Image.open(SETUP / "icon.png").save(menu / f"gesture-studio.{suffix}")
+    (description := menu / "gesture-studio.json").write_text(json.dumps(SHORTCUT), "utf-8")
+    # menuinst itself reaches the desktop only on Windows.
+    for made in map(Path, install(description, target_prefix=str(PREFIX), base_prefix=str(PREFIX))):
+        if made.suffix in (".app", ".desktop") and user_desktop_path().is_dir():
+            made.chmod(0o755)
+            (link := user_desktop_path() / f"{NAME}{made.suffix}").unlink(missing_ok=True)
+            link.symlink_to(made)
+
+
+def main() -> None:
+    print("Installing the libraries, and compiling the recogniser. This takes a few minutes.", flush=True)
+    python("-m", "pip", "install", "--quiet", "--no-index", "--no-deps", *SETUP.glob("*.whl"))
+    python("-c", "from studio.app.warm_up import warm_up; warm_up()")
+    make_icon()
+    shutil.rmtree(SETUP, ignore_errors=True)
+
+    from studio.cli import desktop
+
+    if missing := desktop.missing_libraries(x11=desktop.uses_x11()):
+        print(desktop.libraries_advice(missing))
+
+
+if __name__ == "__main__":
+    main()

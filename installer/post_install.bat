@@ -1,0 +1,2 @@
+"%PREFIX%\python.exe" -I "%PREFIX%\setup\finish.py"
+exit /b %ERRORLEVEL%
