@@ -16,7 +16,9 @@ from studio.app.show_log import ShowLog
 from studio.app.staging import pose_model, scribe_for, stage, writing_of
 from studio.sdk.jobs import Job
 from studio.sdk.models import Detection, Release
+from studio.sdk.plugin import without_secrets
 from studio.sensors.runner import Delivery
+from studio.sensors.status import Health
 from studio.stage.engine import Engine, Report
 from studio.stage.events import Asked, Problem, Sent
 from studio.stage.promptness import favour_cues
@@ -76,11 +78,17 @@ class Show:
 
     def follow(self, stopping: Callable[[], bool]) -> Iterator[Detection | Release | Written | Problem]:
         """Until `stopping`, or until every sensor has played to its end."""
-        shown: set[str] = set()
+        shown, heard = set[str](), set[str]()
         while not stopping():
             self.engine.tend()
             status, finished = self.engine.status(), self.engine.finished
             problems = {own.problem for own in status.sensors} | {own.problem for own in status.destinations}
+            heard |= {own.id for own in status.sensors if own.health is Health.LIVE}
+            problems |= {
+                f"{without_secrets(own.url)} has gone silent. Gestures that need it wait; the others go on."
+                for own in status.sensors
+                if own.id in heard and own.gives_movement and own.health is Health.WAITING
+            }
             yield from map(Problem, sorted(problems - shown - {""}))
             shown = problems
             try:

@@ -311,6 +311,7 @@ class Engine:
 
     def _fire(self, event: Detection | Release) -> None:
         if isinstance(event, Detection):
+            self._report(event)  # First, or what it sends could be reported before it.
             self._director.start(event.label, event.fired_at, event.similarity, held=event.held)
             for runner in self.sensors:
                 runner.request(Request("cue", event.label))
@@ -318,10 +319,8 @@ class Engine:
                 self._held.add(event.label)
         elif event.label in self._held:
             self._held.remove(event.label)
+            self._report(event)
             self._director.end(event.label)
-        else:
-            return
-        self._report(event)
 
     def _sense(self, chunk: Chunk) -> None:
         self._sensing.feed(chunk, self.meters)

@@ -107,6 +107,7 @@ class Menus:
     def _fill_view(self, menu: QMenu) -> None:
         for number, page in enumerate(PAGES, 1):
             self._for_project(menu, f"&{page}", methodcaller("go", page), f"Ctrl+{number}")
+        self._for_project(menu, "Floating p&ad", lambda v: v.show_pad())
         menu.addSeparator()
         themes = QActionGroup(menu)
         for theme in get_args(ThemeName):

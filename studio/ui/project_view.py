@@ -12,6 +12,7 @@ from studio.app.workspace.desk import Topic
 from studio.app.workspace.launcher import Launcher
 from studio.app.workspace.workspace import Workspace
 from studio.ui.context import Context
+from studio.ui.floating_pad import floating_pad
 from studio.ui.import_preview import ImportPreview
 from studio.ui.keeping_dialog import KeepingDialog
 from studio.ui.pages import PAGES
@@ -52,6 +53,7 @@ class ProjectView(QWidget):
         self._sounds: Sounds | None = None
         self._kept: KeepingDialog | None = None
         self._preview: ImportPreview | None = None
+        self.pad: QWidget | None = None
         self._stack, self._header, self._takes = (
             QStackedWidget(),
             Header(context, list(PAGES)),
@@ -91,6 +93,10 @@ class ProjectView(QWidget):
     def show_kept(self, tab: str) -> None:
         self._kept = self._kept or KeepingDialog(self, self.context)
         self._kept.show_tab(tab)
+
+    def show_pad(self) -> None:
+        self.pad = self.pad or floating_pad(self, self.context)
+        self.pad.show()
 
     def _follow_import(self) -> None:
         if self.context.work.importing.files:

@@ -38,6 +38,24 @@ def test_a_replay_ends_by_itself(project, show, tmp_path):
     assert show.labels == ["circle"]
 
 
+def test_a_sensor_that_drops_out_is_named(project, show):
+    arguments = ["--sensor", f"osc://127.0.0.1:{(port := free_port())}", "--send", show.url]
+    with subprocess.Popen(
+        [*COMMAND, "run", project.path, *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        try:
+            assert any(line.startswith("ready") for line in process.stdout)
+            for _ in range(60):
+                SimpleUDPClient("127.0.0.1", port).send_message("/wek/inputs", [0.0, 0.0])
+                time.sleep(1 / 60)
+            assert any(f"{port} has gone silent" in line for line in process.stdout)
+        finally:
+            process.terminate()
+
+
 def test_a_busy_port_is_named(project, show):
     ended = run("run", project.path, "--sensor", show.url)
     assert (ended.returncode, ended.stdout) == (1, "")

@@ -4,9 +4,11 @@ import subprocess
 import sys
 
 import pytest
+from PyQt6.QtCore import Qt
 
 from studio.app import machine
 from tests.helpers import ROOT
+from tests.ui.driver import SHAPES
 
 
 def test_from_an_empty_project_to_a_cue(launch, show):
@@ -29,12 +31,15 @@ def test_from_an_empty_project_to_a_cue(launch, show):
     assert (after.start_s - before.start_s, after.end_s - before.end_s) == pytest.approx((0.1, 0.3), abs=0.02)
 
     user.click("Perform")
+    user.sees("Sent /gesture circle")
     user.draw("zigzag")
     user.rest(0.6)
-    user.draw("circle", 85)
+    user.window.project.show_pad()
+    pad = user.window.project.pad
+    assert pad.windowFlags() & Qt.WindowType.WindowDoesNotAcceptFocus
+    user.drag(pad, SHAPES["circle"] * 85 + (160, 130))
     user.until(lambda: len(show.labels) > 1)
     assert show.labels == ["circle", "circle"]
-    user.sees("Sent /gesture circle")
 
 
 def test_a_new_project_sends_to_this_computer():

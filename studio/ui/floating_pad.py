@@ -1,0 +1,32 @@
+"""A drawing pad over other programs. It never takes the keyboard, so cues' key presses go to them."""
+
+from __future__ import annotations
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QWidget
+
+from studio.app.workspace.desk import Topic
+from studio.ui.context import Context
+from studio.ui.views.drawing_pad import DrawingPad
+
+Flag = Qt.WindowType
+SIZE = (320, 260)
+
+
+def floating_pad(owner: QWidget, context: Context) -> QWidget:
+    """It has no parent, with which it would be raised and hidden."""
+    live = context.work.live
+    pad = DrawingPad(live.draw)
+    pad.setWindowFlags(Flag.Tool | Flag.WindowStaysOnTopHint | Flag.WindowDoesNotAcceptFocus)
+    pad.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+    pad.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
+    pad.setWindowTitle("Gesture pad")
+    pad.resize(*SIZE)
+    owner.destroyed.connect(pad.deleteLater)
+
+    def show_hint() -> None:
+        pad.hint = "Draw a gesture here" if live.has_mouse else "Add the Mouse sensor first"
+        pad.update()
+
+    context.watch(pad, Topic.SENSORS, show_hint)
+    return pad
