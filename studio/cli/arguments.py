@@ -13,7 +13,7 @@ TableFiles = Annotated[
     list[Path],
     typer.Argument(
         metavar="FILE...",
-        help="Tables: .csv, .csv.gz, .tsv or .xlsx. Videos. Pictures, or a folder or zip of them.",
+        help="Tables (.csv, .tsv, .xlsx), other programs' recordings, videos or pictures.",
         readable=False,
     ),
 ]

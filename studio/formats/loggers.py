@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from gesture_db.body import BodyPart, words
 from gesture_db.channels import Stream
+from gesture_db.errors import StudioError
 from gesture_db.records import BACKGROUND
+from gesture_db.tables.layout import found_layout
 from gesture_db.tables.performances import takes_in
 from gesture_db.tables.sheets import Sheet
 from gesture_db.takes import Chunk, Take
@@ -39,12 +42,20 @@ _PHYPHOX = re.compile(r"(linear acceleration|acceleration|gravity|gyroscope) ([x
 
 
 def heading_of(source: Source) -> list[str]:
-    first = "".join(source.start().splitlines()[:1])
-    return [cell.strip('" ').lower() for cell in re.split(r"[,;\t]", first)]
+    """Or its first row, if it has no header. Any fault is left for whatever reads the file to explain."""
+    with suppress(StudioError):
+        layout = found_layout(_sheet(source, source.start()))
+        cells = [own.typed for own in layout.columns] if layout.header_line else next(layout.rows())[1]
+        return "\0".join(cell.strip().lower() for cell in cells).rstrip("\0").split("\0")
+    return [""]
+
+
+def _sheet(source: Source, text: str, names: Sequence[str] = ()) -> Sheet:
+    return Sheet(str(source.path), source.title, text.encode(), tuple(names))
 
 
 def is_kinect_2(cells: list[str]) -> bool:
-    return len(cells) in (101, 102) and cells[0].isdigit() and set(cells[4:101:4]) <= set("012")
+    return len(cells) == 101 and cells[0].isdigit() and set(cells[4:101:4]) <= set("012")
 
 
 def is_kinect_1(cells: list[str]) -> bool:
@@ -56,9 +67,9 @@ def recording_of(source: Source) -> tuple[str, str] | None:
     cells = heading_of(source)
     if (myo := _MYO_NAME.search(source.title)) and cells[0] == "timestamp":
         return "myo", f"{source.path.parent} {myo[2]}"
-    if cells[:2] == ["time", "seconds_elapsed"]:
+    if {"time", "seconds_elapsed"} <= set(cells):
         return "sensor logger", str(source.path.parent)
-    if cells[0] == "time (s)" and any(map(_PHYPHOX.fullmatch, cells)):
+    if "time (s)" in cells and any(map(_PHYPHOX.fullmatch, cells)):
         return "phyphox", str(source.path.parent if source.title.lower() in _PHONE else source.path)
     return None
 
@@ -66,7 +77,7 @@ def recording_of(source: Source) -> tuple[str, str] | None:
 def read_kinect_2(source: Source) -> list[Take]:
     names = ["time (ticks)", *(f"{joint}.{axis}" for joint in BODY for axis in ("x", "y", "z", "state"))]
     stream, takes = Stream("body", tuple(position_channels(BODY, "m"))), []
-    for take in takes_in([Sheet(str(source.path), source.title, source.text().encode(), tuple(names))], None):
+    for take in takes_in([_sheet(source, source.text(), names)], None):
         joints = (track := take.tracks[0]).values.reshape(len(track), -1, 4)
         places = np.where(joints[..., 3:] == 0, np.nan, joints[..., :3]).reshape(len(track), -1)
         takes.append(replace(take, tracks=(Chunk(stream, track.times_s - track.times_s[0], places),)))
@@ -74,11 +85,12 @@ def read_kinect_2(source: Source) -> list[Take]:
 
 
 def read_kinect_1(source: Source, rate_hz: float | None) -> list[Take]:
-    heading, *lines = source.text().strip().splitlines()
-    names = [f"{'_'.join(words(joint))}.{axis} (m)" for joint in heading.split(";") for axis in "xyz"]
-    rows = [line.replace(";", " ").split() for line in lines]
+    layout = found_layout(_sheet(source, source.text()))
+    joints = [own.typed.strip() for own in layout.columns if own.typed.strip()]
+    names = [f"{'_'.join(words(joint))}.{axis} (m)" for joint in joints for axis in "xyz"]
+    rows = [" ".join(cells).split() for _, cells in layout.rows()]
     names += ["label"] * any(len(row) > len(names) for row in rows)
-    sheet = Sheet(str(source.path), source.title, "\n".join(map(";".join, [names, *rows])).encode())
+    sheet = _sheet(source, "\n".join(map(";".join, [names, *rows])))
     return [
         replace(t, label=BACKGROUND) if t.label == "0" else t for t in takes_in([sheet], rate_hz or KINECT_HZ)
     ]
@@ -95,7 +107,7 @@ def read_recording(program: str, sources: Sequence[Source], title: str) -> Take:
 
 
 def _track(source: Source, names: list[str]) -> Chunk:
-    sheet = Sheet(str(source.path), source.title, source.text().encode(), tuple(names))
+    sheet = _sheet(source, source.text(), names)
     takes = takes_in([sheet], None)
     if len(takes) > 1:
         raise source.error("its time goes backwards. Export each recording to a file of its own.")

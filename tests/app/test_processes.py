@@ -36,8 +36,8 @@ def test_a_project_that_is_new_to_this_machine_is_not_armed(project):
 def test_a_worker_passes_on_a_problem_and_goes_on(project, tmp_path):
     worker = Worker()
     try:
-        with pytest.raises(StudioError, match="There is no file"):
-            worker.call(analysis.read_files, project.path, [tmp_path / "absent.csv"])
+        with pytest.raises(StudioError, match="There is no project"):
+            worker.call(analysis.judge, tmp_path / "absent.gestures")
         worker.call(analysis.train, project.path)
     finally:
         worker.close()

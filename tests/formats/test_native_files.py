@@ -274,3 +274,17 @@ def test_what_is_past_the_limits_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_NATIVE_BYTES", 200_000)
     with pytest.raises(studio.StudioError, match="unpacks to over"):
         read("leap-playback/wave.json.lz")
+
+
+@pytest.mark.parametrize(
+    ("name", "resaved"),
+    [
+        ("phyphox/1.csv", lambda text: f"Tuesday's jumps\n\n{text}"),
+        ("kinect-csv/Seq1_1.csv", lambda text: text.replace(";", "\t")),
+        ("kinect-csv/Ges01_wavehand.csv", lambda text: text.replace(",", ";").replace(".", ",")),
+    ],
+)
+def test_a_logger_s_table_is_still_known_after_a_spreadsheet_has_saved_it(name, resaved, tmp_path):
+    original = recordings.path("native", name)
+    (file := tmp_path / original.name).write_text(resaved(original.read_text("utf-8-sig")), "utf-8")
+    assert_same_takes(studio.read_takes(file), studio.read_takes(original))
