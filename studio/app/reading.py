@@ -44,8 +44,7 @@ def _of_table(reader: Reader, file: Path, joint: str, rate_hz: float | None, job
         takes = read_takes(file, rate_hz=rate_hz)
     except EmptyTableError:
         takes = [Take(())]
-    for number, take in enumerate(takes):
-        job.report(number / len(takes), "")
+    for take in job.over(takes, ""):
         yield reader.read(take, joint)
 
 

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from threading import Timer
 
 from studio.sdk.jobs import Job
 
@@ -45,7 +46,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 def progress(doing: str) -> Iterator[Job]:
     """A bar on a terminal; in a log, a line for each tenth."""
     if not sys.stderr.isatty():
-        yield _logged_job()
+        yield from _logged(doing)
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -61,7 +62,7 @@ def progress(doing: str) -> Iterator[Job]:
         yield Job(lambda fraction, step: bar.update(task, completed=fraction, description=printable(step)))
 
 
-def _logged_job() -> Job:
+def _logged(doing: str) -> Iterator[Job]:
     began, told = time.monotonic(), -1
 
     def report(fraction: float, doing: str) -> None:
@@ -71,4 +72,9 @@ def _logged_job() -> Job:
             told = step
             tell(f"{fraction:4.0%} {doing}")
 
-    return Job(report)
+    # Compiling reports nothing until it is done.
+    (timer := Timer(1.5 * QUIET_S, report, (0, doing))).start()
+    try:
+        yield Job(report)
+    finally:
+        timer.cancel()

@@ -43,7 +43,8 @@ def train(
 def classify(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json: AsJson = False) -> None:
     """Name the likeliest gesture for each take in table files, or each picture."""
     model, takes = _model_and_takes(project, files, rate)
-    matches = [(take, model.classify(take)) for take in takes]
+    with progress("Classifying") as job:
+        matches = [(take, model.classify(take)) for take in job.over(takes, "Classifying")]
     if as_json:
         print_json([{"name": t.name, "label": m.label, "similarity": m.similarity} for t, m in matches])
     else:
@@ -56,14 +57,11 @@ def spot(project: ProjectPath, files: TableFiles, rate: Rate = None, as_json: As
     from studio.app.files import VIDEOS, spot_in_video
 
     model, takes = _model_and_takes(project, files, rate)
-    cues = [
-        (_title(take), cue)
-        for take in takes
-        if not (take.picture and Path(take.source).suffix.lower() in VIDEOS)
-        for cue in model.spot(take)
-    ]
+    takes = [take for take in takes if not (take.picture and Path(take.source).suffix.lower() in VIDEOS)]
     videos = [file for file in files if file.suffix.lower() in VIDEOS and model.sees_pictures]
-    cues += [(file.name, cue) for file in videos for cue in spot_in_video(model, file)]
+    with progress("Spotting") as job:
+        cues = [(_title(take), cue) for take in job.over(takes, "Spotting") for cue in model.spot(take)]
+        cues += [(own.name, cue) for own in job.over(videos, "Watching") for cue in spot_in_video(model, own)]
     if as_json:
         print_json([{field: getattr(cue, field) for field in CUE_FIELDS} for _, cue in cues])
     elif not cues:
@@ -80,8 +78,8 @@ def _model_and_takes(project: Path, files: list[Path], rate_hz: float | None) ->
     from studio.app.project import Project
 
     opened = Project.open(project, recover=False)
-    takes = opened.read(*files, rate_hz=rate_hz)  # First, so that a bad file costs no training.
-    with progress("Loading the model") as job:
+    with progress("Reading the files") as job:
+        takes = opened.read(*files, rate_hz=rate_hz)  # First, so that a bad file costs no training.
         return opened.model(job), takes
 
 

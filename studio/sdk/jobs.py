@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from threading import Event
+from typing import TypeVar
 
 from gesture_db.errors import StudioError
+
+T = TypeVar("T")
 
 
 class CancelledError(StudioError):
@@ -29,6 +32,11 @@ class Job:
 
     def cancel(self) -> None:
         self._cancelled.set()
+
+    def over(self, items: Sequence[T], doing: str) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.report(done / len(items), doing)
+            yield item
 
     def part(self, start: float, end: float, title: str = "") -> Job:
         """A job whose whole is this share of ours. A title is shown instead of what it reports."""

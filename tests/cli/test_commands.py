@@ -6,9 +6,10 @@ import pytest
 
 from gesture_db.tables import write_takes
 from studio.app.shadow_play import script
+from studio.cli import output
 from studio.cli.main import main
 from studio.testing.drawings import performance
-from tests.helpers import drawings, fingerprints, run
+from tests.helpers import drawings, eventually, fingerprints, run
 
 
 @pytest.fixture
@@ -93,6 +94,12 @@ def test_a_still_take_is_imported_with_a_warning_and_trains(command, project, tm
     status, _, errors = command("import", project.path, file)
     assert (status, errors.count("Warning:")) == (0, 2)
     assert "4 gestures" in command("train", project.path)[1]
+
+
+def test_work_that_reports_nothing_is_still_announced(capsys, monkeypatch):
+    monkeypatch.setattr(output, "QUIET_S", 0.01)
+    with output.progress("Compiling"):
+        assert "Compiling" in eventually(lambda: capsys.readouterr().err)
 
 
 def test_wrong_usage_exits_with_2(command):

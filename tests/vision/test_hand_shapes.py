@@ -89,7 +89,7 @@ def test_the_commands_take_pictures_as_they_take_tables(digit, tmp_path):
     assert [(own["name"], own["label"]) for own in json.loads(named.stdout)] == [
         (t.name, t.label) for t in tested
     ]
-    assert named.stderr == ""
+    assert [line for line in named.stderr.splitlines() if "%" not in line] == []  # But for progress.
     assert "hmm learns from movement" in run("train", project, "--model", "hmm").stderr
 
 
