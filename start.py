@@ -48,7 +48,7 @@ def demo(options: list[str]) -> int:
 def test(options: list[str]) -> int:
     install_system_libraries(x11=is_root())  # Only tests on a real X server need those, and they can skip.
     install(for_tests=True)
-    return run(PYTHON, "-m", "pytest", *options)
+    return run(PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadgroup", *options)
 
 
 def install_system_libraries(*, x11: bool) -> None:

@@ -13,6 +13,8 @@ from studio.tracking import models
 from tests import devices, recordings
 from tests.helpers import ShowSoftware, drawings
 
+pytest_plugins = ["tests.lanes"]
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile(

@@ -17,7 +17,8 @@ from studio.testing.drawings import SHAPES, drawn
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = (sys.executable, "-P", "-m", "studio")
-_PORTS = count(20000 + 500 * (os.getpid() % 20))
+_LANE = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 2
+_PORTS = count(20000 + 5000 * _LANE + 500 * (os.getpid() % 10))
 
 
 def drawings(count=3, shapes=SHAPES):
