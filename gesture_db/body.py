@@ -27,8 +27,8 @@ class BodyPart(StrEnum):
 
 HANDS = frozenset({BodyPart.LEFT_HAND, BodyPart.RIGHT_HAND})
 
-_FINGERS = {"index", "middle", "ring", "pinky", "little"}
-_HAND = _FINGERS | {"palm", "thumb", "wrist", "hand"}
+FINGER_WORDS = {"index", "middle", "ring", "pinky", "little"}
+_HAND = FINGER_WORDS | {"palm", "thumb", "wrist", "hand"}
 _ARM = {"shoulder", "collar", "clavicle", "elbow", "arm", "forearm"} | _HAND
 _LEG = {"hip", "thigh", "knee", "leg", "shin", "ankle", "heel", "foot", "toe"}
 _HEAD = {"head", "neck", "nose", "eye", "ear", "mouth"}
@@ -53,7 +53,7 @@ def other_side(name: str) -> str:
 
 def parts_of_joints(joints: list[str]) -> dict[str, BodyPart | None]:
     """The part of each joint of one sensor. A wrist belongs to the hand only where fingers are tracked."""
-    fingered = {side_of(joint) for joint in joints if _FINGERS & set(words(joint))}
+    fingered = {side_of(joint) for joint in joints if FINGER_WORDS & set(words(joint))}
     armed = {side_of(joint) for joint in joints if "shoulder" in words(joint)}
     return {joint: _part_of_joint(joint, fingered, armed) for joint in joints}
 

@@ -54,6 +54,13 @@ def replacing(path: Path, *, durably: bool = True) -> Iterator[Path]:
             aside.unlink(missing_ok=True)
 
 
+def save(path: Path, data: bytes) -> None:
+    """Its folder is made if need be."""
+    with replacing(path) as aside:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        aside.write_bytes(data)
+
+
 def moved_into_place(aside: Path, path: Path) -> None:
     with aside.open("rb+") as written:
         os.fsync(written.fileno())

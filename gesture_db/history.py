@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from gesture_db.errors import StudioError, some_of
-from gesture_db.files import replacing, writing
+from gesture_db.files import save
 from gesture_db.library import Library
 from gesture_db.manifest_text import ManifestText
 from gesture_db.records import TABLES, Settings, TakeRecord, VersionRecord, alive
@@ -56,10 +56,7 @@ def save_version(library: Library, name: str) -> VersionRecord:
         raise StudioError("Give the version a name, such as “opening night”.")
     with library.editing():
         file = library.version_file((version := VersionRecord(name=name, made=datetime.now(UTC))).id)
-        with writing(file):
-            file.parent.mkdir(exist_ok=True)
-        with replacing(file) as aside:
-            aside.write_bytes(library.text)
+        save(file, library.text)
         library.save(version)
     return version
 

@@ -6,9 +6,9 @@ import re
 import unicodedata
 import warnings
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from io import BytesIO, FileIO
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 from urllib.parse import unquote
@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from gesture_db.bundles import Opener, files_in, is_bundle, is_hidden, opening
 from gesture_db.errors import StudioError
 from gesture_db.files import replacing
 from gesture_db.limits import MAX_PICTURE_BYTES, MAX_PICTURES, MAX_PIXELS
@@ -27,43 +28,15 @@ FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
 LONGEST_SIDE = 640
 # Those that can't be read are here too, so that they are refused and not passed over.
 SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif"})
-Opener = Callable[[], IO[bytes]]
 
 
 def read_pictures(path: Path) -> list[Take]:
     """A picture that lies loose beside the labels' folders has no label."""
-    try:
-        if path.suffix.lower() == ".zip" and not path.is_dir():
-            with ZipFile(path, metadata_encoding="utf-8") as archive:
-                members = {
-                    own.filename.replace("\\", "/"): partial(archive.open, own) for own in archive.infolist()
-                }
-                return _takes(members, path, path.stem)
-        if path.is_dir():
-            found = {
-                own.relative_to(path).as_posix(): partial(FileIO, own)
-                for own in path.rglob("*")
-                if own.is_file()
-            }
-            return _takes(found, path, path.resolve().name)
-        with path.open("rb") as file:
-            return [
-                Take(
-                    (),
-                    _label(path.resolve().parent.name),
-                    name=path.name,
-                    source=str(path),
-                    picture=_jpeg(file, path),
-                )
-            ]
-    except OSError as error:
-        raise StudioError(
-            f"{error.filename or path} can't be opened ({error.strerror}). Check its name and folder."
-        ) from None
-    except (BadZipFile, UnicodeError, RuntimeError, NotImplementedError) as error:
-        raise StudioError(
-            f"{path} can't be unpacked ({error}). Unpack it yourself, and use the folder."
-        ) from None
+    with opening(path), ExitStack() as stack:
+        if is_bundle(path):
+            return _takes(files_in(path, stack), path, path.resolve().name if path.is_dir() else path.stem)
+        jpeg = _jpeg(stack.enter_context(path.open("rb")), path)
+    return [Take((), _label(path.resolve().parent.name), name=path.name, source=str(path), picture=jpeg)]
 
 
 def write_pictures(takes: Sequence[Take], path: Path) -> None:
@@ -94,21 +67,18 @@ def jpeg_of(image: Image.Image) -> bytes:
     return jpeg.getvalue()
 
 
-def _takes(files: Mapping[str, Opener], source: Path, top: str) -> list[Take]:
-    names = sorted(own for own in map(PurePosixPath, files) if is_picture(own))
+def _takes(files: Mapping[PurePosixPath, Opener], source: Path, top: str) -> list[Take]:
+    names = sorted(filter(is_picture, files))
     if not 0 < len(names) <= MAX_PICTURES:
         raise StudioError(
             f"{source} has {len(names):,} pictures. "
             f"It needs from 1 to {MAX_PICTURES:,}, in a folder for each shape."
         )
-    openers, outer = (
-        {PurePosixPath(n): own for n, own in files.items()},
-        {up for own in names for up in own.parent.parents},
-    )
+    outer = {up for own in names for up in own.parent.parents}
     takes = []
     for name in names:
-        with openers[name]() as file:
-            jpeg = _jpeg(file, source / name.as_posix().lstrip("/"))
+        with files[name]() as file:
+            jpeg = _jpeg(file, source / name)
         label = "" if name.parent in outer else _label(name.parent.name or top)
         takes.append(Take((), label, name=name.name, source=str(source), picture=jpeg))
     return takes
@@ -116,10 +86,6 @@ def _takes(files: Mapping[str, Opener], source: Path, top: str) -> list[Take]:
 
 def is_picture(name: PurePosixPath) -> bool:
     return name.suffix.lower() in SUFFIXES and not is_hidden(name)
-
-
-def is_hidden(name: PurePosixPath) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in name.parts)
 
 
 def _label(folder: str) -> str:

@@ -19,7 +19,7 @@ import fsspec
 from gesture_db import limits
 from gesture_db.errors import StudioError
 from gesture_db.exchange import check, files_of
-from gesture_db.files import moved_into_place, replacing, writing
+from gesture_db.files import moved_into_place, save, writing
 from gesture_db.library import Library
 from gesture_db.manifest_text import ManifestText
 from gesture_db.records import Manifest
@@ -127,10 +127,8 @@ class SharedLibrary:
         with suppress(Exception):
             if (old := note.read_text("ascii")) != state and old in self._sizes and old.startswith("states/"):
                 self._system.rm_file(f"{self._root}/{old}")
-        with suppress(OSError, StudioError):
-            note.parent.mkdir(exist_ok=True)
-            with replacing(note) as aside:
-                aside.write_text(state, "ascii")
+        with suppress(StudioError):
+            save(note, state.encode())
 
     def _put(self, name: str, data: bytes) -> None:
         with self._reaching():

@@ -17,7 +17,7 @@ from typing import IO, Any, Self, TypeVar
 from gesture_db.errors import StudioError
 from gesture_db.show import CueRecord
 from gesture_db.takes import Chunk, Take
-from studio.app.engine_link import Call, Died, Mailbox, Ready, Reply, read_messages, write_message
+from studio.app.engine_link import Call, Died, Mailbox, Ready, Reply
 from studio.sdk import children
 from studio.sdk.models import Detection, Release
 from studio.sdk.sensors import Picture, Request
@@ -226,7 +226,7 @@ class EngineClient:
         # Restarting happens here and not in `poll`, so that the show comes back under a frozen window too.
         began_s = time.monotonic()
         with child.replies:
-            for message in read_messages(child.replies):
+            for message in children.read_messages(child.replies):
                 event = message.unpacked() if isinstance(message, PackedPicture) else message
                 if event is not None:
                     self._inbox.put(event)
@@ -269,4 +269,4 @@ class _Child:
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:
             while call := self.calls.get():
-                write_message(pipe, call)
+                children.write_message(pipe, call)

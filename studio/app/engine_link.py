@@ -1,16 +1,11 @@
-"""What passes between a client and its engine process, and the queues at both ends.
-
-The link is the child's own standard input and output, which nothing else can reach, so it carries pickles.
-"""
+"""What passes between a client and its engine process, and the queues at both ends."""
 
 from __future__ import annotations
 
-import pickle
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 from threading import Event, RLock
-from typing import IO, Any
+from typing import Any
 
 from gesture_db.takes import Chunk
 from studio.sdk.sensors import Picture
@@ -88,17 +83,3 @@ class Mailbox:
                 run.clear()
             run.append(chunk)
         return [*map(Chunk.joined, runs.values()), *others]
-
-
-def write_message(pipe: IO[bytes], message: object) -> None:
-    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-    pipe.flush()
-
-
-def read_messages(pipe: IO[bytes]) -> Iterator[Any]:
-    """Until the other end closes or dies, perhaps in the middle of a message."""
-    while True:
-        try:
-            yield pickle.load(pipe)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            return

@@ -15,7 +15,7 @@ from threading import Thread, Timer
 from typing import IO
 
 from gesture_db.errors import StudioError
-from studio.app.engine_link import Call, Mailbox, Ready, Reply, read_messages, write_message
+from studio.app.engine_link import Call, Mailbox, Ready, Reply
 from studio.app.engine_service import EngineService
 from studio.sdk import children
 from studio.stage.engine import Engine
@@ -35,7 +35,7 @@ def main(project: Path, remember: bool) -> None:
     try:
         service = EngineService(project, outbox.put, remember=remember)
     except StudioError as error:
-        write_message(outgoing, Problem(str(error)))
+        children.write_message(outgoing, Problem(str(error)))
         return
     calls: SimpleQueue[Call | None] = SimpleQueue()
     with closing(service):
@@ -67,7 +67,7 @@ def _answer(service: EngineService, call: Call) -> Reply | None:
 
 
 def _read(pipe: IO[bytes], service: EngineService, calls: SimpleQueue[Call | None], outbox: Mailbox) -> None:
-    for call in read_messages(pipe):
+    for call in children.read_messages(pipe):
         if call.method == "push":  # The pointer must not wait behind a model that is loading.
             service.push(*call.arguments)
         elif call.method == "obey":  # Nor must GO, or panic.
@@ -85,7 +85,7 @@ def _write(pipe: IO[bytes], outbox: Mailbox) -> None:
         while True:
             outbox.urgent.wait(PREVIEW_EVERY_S)
             for message in outbox.take():
-                write_message(pipe, message)
+                children.write_message(pipe, message)
 
 
 def _watch(engine: Engine, outbox: Mailbox, calls: SimpleQueue[Call | None]) -> None:

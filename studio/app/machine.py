@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from gesture_db.files import replacing, writing
+from gesture_db.errors import StudioError
+from gesture_db.files import save
 from gesture_db.stored import Stored
 from studio.sdk.home import machine_folder
 
@@ -57,11 +58,7 @@ def read_setup(project_id: str) -> Setup:
 
 
 def write_setup(project_id: str, setup: Setup) -> None:
-    file = _file(project_id)
-    with writing(file):
-        file.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(file) as aside:
-        aside.write_text(setup.model_dump_json(indent=2), encoding="utf-8")
+    save(_file(project_id), setup.model_dump_json(indent=2).encode())
 
 
 def last_library(project_id: str) -> str:
@@ -72,9 +69,8 @@ def last_library(project_id: str) -> str:
 
 
 def remember_library(project_id: str, url: str) -> None:
-    with suppress(OSError):
-        (file := _file(project_id).with_suffix(".library")).parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(url, "utf-8")
+    with suppress(StudioError):
+        save(_file(project_id).with_suffix(".library"), url.encode())
 
 
 def _file(project_id: str) -> Path:

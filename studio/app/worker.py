@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pickle
 import subprocess
 import sys
 import time
@@ -91,7 +90,7 @@ class Worker:
         # If the process has gone, the reader says so.
         if (process := self._process) and process.stdin:
             with suppress(OSError, ValueError):
-                _write(process.stdin, message)
+                children.write_message(process.stdin, message)
 
     def _abandon(self) -> None:
         self._send(_CANCEL)
@@ -111,17 +110,11 @@ class Worker:
             process.wait()
 
 
-def _write(pipe: IO[bytes], message: object) -> None:
-    # Both ends are this program: nothing from a file or the network is ever unpickled.
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
 def _read_replies(pipe: IO[bytes], replies: SimpleQueue[tuple[str, Any]]) -> None:
     try:
-        with pipe, suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                replies.put(pickle.load(pipe))
+        with pipe:
+            for reply in children.read_messages(pipe):
+                replies.put(reply)
     finally:
         replies.put(("ended", None))
 
@@ -135,17 +128,16 @@ def _serve() -> None:
         nonlocal reported_s
         if time.monotonic() - reported_s > CHECK_EVERY_S:
             reported_s = time.monotonic()
-            _write(replies, ("progress", (fraction, doing)))
+            children.write_message(replies, ("progress", (fraction, doing)))
 
     def listen() -> None:
         job = Job()
         try:
-            with suppress(EOFError):
-                while True:
-                    if (message := pickle.load(incoming)) == _CANCEL:
-                        job.cancel()
-                    else:
-                        calls.put((message[0], message[1], job := Job(report)))
+            for message in children.read_messages(incoming):
+                if message == _CANCEL:
+                    job.cancel()
+                else:
+                    calls.put((message[0], message[1], job := Job(report)))
         finally:
             os._exit(0)
 
@@ -153,12 +145,12 @@ def _serve() -> None:
     while True:
         function, args, job = calls.get()
         try:
-            _write(replies, ("result", function(*args, job)))
+            children.write_message(replies, ("result", function(*args, job)))
         except StudioError as error:
-            _write(replies, ("problem", str(error)))
+            children.write_message(replies, ("problem", str(error)))
         except Exception as error:
             traceback.print_exc()
-            _write(replies, ("problem", fault_message(error)))
+            children.write_message(replies, ("problem", fault_message(error)))
 
 
 def fault_message(error: BaseException) -> str:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from io import FileIO
 from pathlib import Path, PurePosixPath
-from zipfile import BadZipFile, ZipFile
 
-from gesture_db import limits
+from gesture_db.bundles import files_in, is_bundle, opening
 from gesture_db.errors import StudioError
-from gesture_db.pictures import is_hidden, is_picture, read_pictures
+from gesture_db.pictures import is_picture, read_pictures
 from gesture_db.tables.performances import takes_in
 from gesture_db.tables.sheets import Sheet, sheets_of
 from gesture_db.takes import Take
@@ -21,7 +19,6 @@ from studio.formats import grt, loggers, wekinator
 from studio.formats.sources import Source
 
 Columns = Mapping[Path, Sequence[str]]  # For a table: the headings that it should have had.
-Files = dict[PurePosixPath, Source]
 Later = Callable[[], list[Take]]
 TABLES = (".csv", ".tsv")
 
@@ -31,15 +28,15 @@ def read_files(paths: Sequence[Path], rate_hz: float | None, columns: Columns) -
     with ExitStack() as stack:
         pile = _Pile(rate_hz, stack)
         for path in paths:
-            with _opening(path):
+            with opening(path):
                 pile.add(path, columns.get(path, ()))
-        with _opening(paths[0]):
+        with opening(paths[0]):
             return [take for read in pile.parts for take in read()]
 
 
 def is_plain_table(path: Path) -> bool:
-    with _opening(path):
-        if _is_bundle(path) or is_picture(PurePosixPath(path.name)) or path.suffix == ".wekproj":
+    with opening(path):
+        if is_bundle(path) or is_picture(PurePosixPath(path.name)) or path.suffix == ".wekproj":
             return False
         return not (loggers.recording_of(source := _on_disk(path)) or _native(source, None))
 
@@ -52,7 +49,7 @@ class _Pile:
         self._recordings: dict[tuple[str, str], list[Source]] = {}
 
     def add(self, path: Path, names: Sequence[str]) -> None:
-        if _is_bundle(path):
+        if is_bundle(path):
             self._add_bundle(path)
         elif is_picture(PurePosixPath(path.name)):
             self.parts.append(partial(read_pictures, path))
@@ -65,7 +62,8 @@ class _Pile:
             self._add_sheets([replace(sheet, names=tuple(names)) for sheet in sheets_of(path)])
 
     def _add_bundle(self, path: Path) -> None:
-        files, count = self._files_in(path), len(self.parts)
+        files = {name: Source(path / name, own) for name, own in files_in(path, self._stack).items()}
+        count = len(self.parts)
         if projects := [name for name in files if name.suffix == ".wekproj"]:
             for name in projects:
                 beside = {
@@ -98,26 +96,6 @@ class _Pile:
             self.parts.append(partial(takes_in, self._sheets, self._rate_hz))
         self._sheets += sheets
 
-    def _files_in(self, path: Path) -> Files:
-        if path.is_dir():
-            found = {
-                own.relative_to(path).as_posix(): _on_disk(own) for own in path.rglob("*") if own.is_file()
-            }
-        else:
-            archive = self._stack.enter_context(ZipFile(path, metadata_encoding="utf-8"))
-            members = [own for own in archive.infolist() if not own.is_dir()]
-            if sum(own.file_size for own in members) > limits.MAX_ZIP_BYTES:
-                raise StudioError(
-                    f"{path} unpacks to over {limits.MAX_ZIP_BYTES // 2**30} GiB. Import part of it."
-                )
-            found = {
-                own.filename.replace("\\", "/"): Source(
-                    path / own.filename.lstrip("/"), partial(archive.open, own)
-                )
-                for own in members
-            }
-        return {name: found[text] for text in sorted(found) if not is_hidden(name := PurePosixPath(text))}
-
 
 def _native(source: Source, rate_hz: float | None) -> Later | None:
     """scipy is imported only for the file that needs it."""
@@ -137,25 +115,5 @@ def _native(source: Source, rate_hz: float | None) -> Later | None:
     return partial(loggers.read_kinect_2, source) if loggers.is_kinect_2(cells) else None
 
 
-def _is_bundle(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".zip"
-
-
 def _on_disk(path: Path) -> Source:
     return Source(path, partial(FileIO, path))
-
-
-@contextmanager
-def _opening(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise StudioError(f"There is no file {error.filename}. Check its name and folder.") from None
-    except OSError as error:
-        raise StudioError(
-            f"Could not read {error.filename or path}: {error.strerror}. Check its permissions."
-        ) from None
-    except (BadZipFile, UnicodeError, RuntimeError, NotImplementedError, zlib.error, EOFError) as error:
-        raise StudioError(
-            f"{path} can't be unpacked ({error}). Unpack it yourself, and use the folder."
-        ) from None

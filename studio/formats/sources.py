@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import IO
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
 
 from gesture_db import limits
+from gesture_db.bundles import Opener
 from gesture_db.channels import Stream
 from gesture_db.errors import StudioError
 from gesture_db.takes import Chunk, Floats
@@ -22,7 +22,7 @@ START_BYTES = 4096
 @dataclass(frozen=True)
 class Source:
     path: PurePath
-    opener: Callable[[], IO[bytes]]
+    opener: Opener
 
     @property
     def title(self) -> str:

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from gesture_db.body import HANDS, BodyPart, other_side, side_of
+from gesture_db.body import FINGER_WORDS, HANDS, BodyPart, other_side, side_of
 from gesture_db.channels import Stream
 from gesture_db.takes import Floats
 from studio.motion.filters import Filters
@@ -20,7 +20,6 @@ from studio.motion.signals import Family, Measure, Signal, Survey
 _SIZE_SMOOTHING_S = 1.0
 _FACING_SMOOTHING_S = 0.1
 _KNUCKLES = {"mcp", "knuckle", "proximal", "base", "1"}
-_FINGERS = {"index", "middle", "ring", "pinky", "little"}
 
 
 def point_measures(stream: Stream, survey: Survey) -> list[PointMeasure]:
@@ -117,7 +116,7 @@ class Hand(PointMeasure):
         super().__init__(points, survey)
         numbered = list(enumerate(points))
         heel = [n for n, p in numbered if p.named("wrist")] or [n for n, p in numbered if p.named("palm")]
-        knuckles = [n for n, p in numbered if p.named(*_FINGERS) and p.named(*_KNUCKLES)]
+        knuckles = [n for n, p in numbered if p.named(*FINGER_WORDS) and p.named(*_KNUCKLES)]
         index = [n for n in knuckles if points[n].named("index")]
         pinky = [n for n in knuckles if points[n].named("pinky", "little")]
         self._palm = heel + knuckles or list(range(len(points)))

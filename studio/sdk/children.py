@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import os
+import pickle
 import subprocess
 import sys
+from collections.abc import Iterator
 from typing import IO, Any
 
 NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def command(module: str, *arguments: object) -> list[str]:
-    # -P: a file in the working folder must not stand in for a module.
-    return [sys.executable, "-P", "-X", "faulthandler", "-m", module, *map(str, arguments)]
+    # -P: a file in the working folder must not stand in for a module. -I: nor another Python's packages.
+    return [
+        sys.executable,
+        "-I" if sys.flags.isolated else "-P",
+        "-X",
+        "faulthandler",
+        "-m",
+        module,
+        *map(str, arguments),
+    ]
 
 
 def start(module: str, *arguments: object, **options: Any) -> subprocess.Popen[bytes]:
@@ -48,3 +58,18 @@ def take_over_pipes() -> tuple[IO[bytes], IO[bytes]]:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     return incoming, outgoing
+
+
+def write_message(pipe: IO[bytes], message: object) -> None:
+    """Only this program can reach either end, so nothing from a file or the network is unpickled."""
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def read_messages(pipe: IO[bytes]) -> Iterator[Any]:
+    """Until the other end closes or dies, perhaps in the middle of a message."""
+    while True:
+        try:
+            yield pickle.load(pipe)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            return

@@ -9,7 +9,7 @@ from studio.stage.events import Asked
 
 OURS, WEKINATOR = "/studio/", "/wekinator/control/"
 SHOW_COMMANDS = ("arm", "disarm", "hold", "resume", "go", "skip", "back", "scene", "restart", "panic")
-_PRESSES = {*SHOW_COMMANDS, "undo", "redo", "stop", "lock"} - {"scene"}
+_PRESSES = {*SHOW_COMMANDS, "undo", "redo", "stop", "lock", "erase"} - {"scene"}
 _SYNONYMS = {"startRunning": "resume", "stopRunning": "hold"}
 MOST_A_SECOND = 100
 LONGEST_TEXT = 200

@@ -61,7 +61,7 @@ def video_frames(file: Path, job: Job | None = None) -> Iterator[tuple[float, Pi
 
 def pictures_of_video(file: Path) -> list[Take]:
     """A few a second, labelled with the file's name."""
-    _require_tracking(file)
+    extras.require("webcam")
     moments = groupby(video_frames(file), lambda frame: int(frame[0] / PICTURE_EVERY_S))
     return [
         Take(
@@ -75,13 +75,9 @@ def pictures_of_video(file: Path) -> list[Take]:
     ]
 
 
-def _require_tracking(file: Path) -> None:
-    extras.require("webcam")
-
-
 def take_of_video(file: Path, mode: Mode, job: Job | None = None) -> Take:
     """Labelled with the file's name."""
-    _require_tracking(file)
+    extras.require("webcam")
     if mode not in WITHOUT_MEDIAPIPE:
         fetch_models()
     seen: dict[str, list[tuple[float, Floats]]] = {}

@@ -20,6 +20,7 @@ def floating_pad(owner: QWidget, context: Context) -> QWidget:
     pad.setWindowFlags(Flag.Tool | Flag.WindowStaysOnTopHint | Flag.WindowDoesNotAcceptFocus)
     pad.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
     pad.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
+    pad.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     pad.setWindowTitle("Gesture pad")
     pad.resize(*SIZE)
     owner.destroyed.connect(pad.deleteLater)

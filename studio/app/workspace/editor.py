@@ -3,50 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from gesture_db.errors import counted
-from gesture_db.library import Library
-from gesture_db.records import BACKGROUND, Cut, TakeRecord
-from gesture_db.stored import Span
-from gesture_db.takes import Floats, Range, Take
+from gesture_db.records import BACKGROUND, TakeRecord
+from gesture_db.takes import Range
 from studio.app import analysis, take_commands
 from studio.app.take_commands import overlap, range_of
 from studio.app.workspace.desk import Desk, Topic
+from studio.app.workspace.reels import Moment, Reel, key_of, load_reels
 from studio.app.workspace.tasks import Lane, Task
-from studio.app.workspace.video import Video, open_video
-from studio.motion.glitches import Glitch, find_glitches, without_glitches
-from studio.motion.strength import movement_strength
+from studio.motion.glitches import Glitch
 
 MARGIN_S = 0.4  # Played before and after a take, to show what its trim leaves out.
-
-
-@dataclass(frozen=True, eq=False)
-class Reel:
-    """A clip, with all that is worked out from it."""
-
-    clip: Take
-    strengths: tuple[Floats, ...]  # For each track, from 0 to 1.
-    flaws: tuple[Glitch, ...]
-    video: Video | None
-
-    @property
-    def frames_s(self) -> Floats:
-        """Stepping follows the slowest sensor, so that every step shows something new."""
-        return min((track.times_s for track in self.clip.tracks), key=len)
-
-
-@dataclass(frozen=True)
-class Moment:
-    """What a preview shows."""
-
-    reel: Reel
-    at_s: float
-    shown: Range  # Trails and traces keep within this.
-    cuts: tuple[Cut, ...] = ()
-    remark: str = ""
 
 
 class Editor:
@@ -78,8 +48,8 @@ class Editor:
     @property
     def siblings(self) -> list[TakeRecord]:
         """The gesture's takes that lie in this clip."""
-        key = self.take and _key(self.take.span)
-        return [take for take in self._desk.shown_takes if _key(take.span) == key]
+        key = self.take and key_of(self.take.span)
+        return [take for take in self._desk.shown_takes if key_of(take.span) == key]
 
     @property
     def flaws(self) -> list[Glitch]:
@@ -136,7 +106,7 @@ class Editor:
         cut = next((cut for cut in cuts if cut.start_s <= at_s <= cut.end_s), None)
         if cut is None:
             return Moment(self.reel, at_s, own, cuts)
-        if (new := cut.replacement) and (reel := self._reels.get(_key(new))):
+        if (new := cut.replacement) and (reel := self._reels.get(key_of(new))):
             share = (at_s - cut.start_s) / (cut.end_s - cut.start_s or 1)
             at_s = new.start_s + share * (new.end_s - new.start_s)
             return Moment(reel, at_s, (new.start_s, new.end_s), (), "Recorded again")
@@ -276,17 +246,17 @@ class Editor:
 
     def _open(self, take: TakeRecord | None) -> None:
         old, self.take = self.take, take
-        if not (old and take and old.id == take.id and _key(old.span) == _key(take.span)):
+        if not (old and take and old.id == take.id and key_of(old.span) == key_of(take.span)):
             self.drop_proposals()
             self.selection, self.playhead_s = None, take.span.start_s if take else 0.0
         if self._loading:
             self._loading.cancel()
         spans = [take.span, *(cut.replacement for cut in take.cuts if cut.replacement)] if take else []
-        self._loaded({_key(s): self._reels[_key(s)] for s in spans if _key(s) in self._reels})
-        if missing := [span for span in spans if _key(span) not in self._reels]:
+        self._loaded({key_of(s): self._reels[key_of(s)] for s in spans if key_of(s) in self._reels})
+        if missing := [span for span in spans if key_of(span) not in self._reels]:
             self._loading = self._desk.tasks.run(
                 Lane.READING,
-                _load,
+                load_reels,
                 self._desk.library,
                 missing,
                 then=lambda reels: self._loaded(self._reels | reels),
@@ -295,7 +265,7 @@ class Editor:
 
     def _loaded(self, reels: dict[tuple[str, int], Reel], problem: str = "") -> None:
         self._reels, self.problem = reels, problem
-        self.reel = reels.get(_key(self.take.span)) if self.take else None
+        self.reel = reels.get(key_of(self.take.span)) if self.take else None
         self.playing = self.playing and self.reel is not None
         self._desk.changed(Topic.EDITOR | Topic.PLAYHEAD)
 
@@ -319,26 +289,6 @@ class Editor:
         return min(max(at_s, self.reel.clip.start_s), self.reel.clip.end_s) if self.reel else at_s
 
 
-def _key(span: Span) -> tuple[str, int]:
-    return span.recording, span.clip
-
-
 def _mostly_same(first: Range, second: Range) -> bool:
     shared_s = min(first[1], second[1]) - max(first[0], second[0])
     return shared_s > min(first[1] - first[0], second[1] - second[0]) / 2
-
-
-def _load(library: Library, spans: list[Span]) -> dict[tuple[str, int], Reel]:
-    reels = {}
-    for span in spans:
-        clip = library.clip(span)
-        flaws = tuple(find_glitches(clip))
-        strengths = [movement_strength(without_glitches(track, flaws)) for track in clip.tracks]
-        reels[_key(span)] = Reel(
-            clip,
-            # The very strongest rows are clipped, so that they don't dwarf the rest.
-            tuple(np.minimum(1, own / (np.percentile(own, 99) or own.max() or 1)) for own in strengths),
-            flaws,
-            open_video(library.path, span.recording),
-        )
-    return reels

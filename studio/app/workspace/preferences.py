@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from gesture_db.errors import StudioError
-from gesture_db.files import replacing, writing
+from gesture_db.files import save
 from studio.sdk.home import machine_folder
 
 MOST_RECENT = 8
@@ -36,10 +36,8 @@ class Preferences(BaseModel):
 
     def save(self) -> None:
         """They still hold until the window closes if they can't be written, so that is no error."""
-        with suppress(StudioError), writing(_file()):
-            _file().parent.mkdir(parents=True, exist_ok=True)
-            with replacing(_file()) as aside:
-                aside.write_text(self.model_dump_json(indent=2), "utf-8")
+        with suppress(StudioError):
+            save(_file(), self.model_dump_json(indent=2).encode())
 
     def remember(self, project: Path) -> None:
         self.recent = [project, *(path for path in self.recent if path != project)][:MOST_RECENT]

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QBoxLayout, QStackedWidget
 from gesture_db.errors import counted
 from gesture_db.records import BACKGROUND
 from studio.app.workspace.desk import Topic
-from studio.app.workspace.editor import Moment
+from studio.app.workspace.reels import Moment
 from studio.ui import dialogs
 from studio.ui.context import Context
 from studio.ui.theme import icon

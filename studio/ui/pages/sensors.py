@@ -11,7 +11,7 @@ from studio.sensors.status import Health, SensorStatus
 from studio.ui import dialogs
 from studio.ui.context import Context
 from studio.ui.views.live_view import LiveView
-from studio.ui.widgets.controls import button, card, column, icon_button, label, row, scrolling
+from studio.ui.widgets.controls import button, card, column, icon_button, label, offer, row, scrolling
 from studio.ui.widgets.plugin_panel import InUse, PluginPanel
 
 HEALTH = {
@@ -81,9 +81,7 @@ class SensorsPage(QWidget):
         return self._live.info_of(name, self._live.outputs).title
 
     def _show_venues(self) -> None:
-        if (venues := self._running.venues) != [self._venue.itemText(n) for n in range(self._venue.count())]:
-            self._venue.clear()
-            self._venue.addItems(venues)
+        offer(self._venue, venues := self._running.venues, next(iter(venues), ""))
         self._forget.setEnabled(len(venues) > 1)
 
     def _in_use(self, sensor: SensorStatus) -> InUse:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 
 from gesture_db.errors import StudioError
-from gesture_db.files import replacing, writing
+from gesture_db.files import save, writing
 from gesture_db.stored import Stored
 from studio.sdk.home import machine_folder
 from studio.vision.writing.paths import POINTS
@@ -40,10 +40,7 @@ def remember(new: Sequence[Sample]) -> None:
     for sample in (*reversed(new), *samples()):
         counts[sample.character] += 1
         kept += [sample] * (counts[sample.character] <= KEPT_EACH)
-    with writing(_file()):
-        _file().parent.mkdir(parents=True, exist_ok=True)
-    with replacing(_file()) as aside:
-        aside.write_bytes(TypeAdapter(list[Sample]).dump_json(kept))
+    save(_file(), TypeAdapter(list[Sample]).dump_json(kept))
 
 
 def forget() -> None:
