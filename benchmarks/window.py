@@ -112,7 +112,7 @@ def using(name, takes, folder):
         user.drag_timeline(0.6 * start_s + 0.4 * end_s, (start_s + end_s) / 2)
 
     actions = {"open": lambda: user.window.launcher.open(project.path)}
-    actions |= {page: lambda page=page: user.click(page) for page in sorted(PAGES, reverse=True)}
+    actions |= {page: lambda page=page: user.click(page) for page in sorted(PAGES, key="Edit".__eq__)}
     actions |= {
         "choose a gesture": lambda: user.click_row("Gestures", len(user.find("Gestures").keys) - 1),
         "zoom": lambda: user.click("Zoom in"),

@@ -8,7 +8,16 @@ from pathlib import Path
 
 import pytest
 
-COMPUTING = ("formats", "gesture_db", "learning", "motion", "tracking", "vision", "test_installing.py")
+COMPUTING = (
+    "formats",
+    "gesture_db",
+    "learning",
+    "motion",
+    "tracking",
+    "vision",
+    "test_docs.py",
+    "test_installing.py",
+)
 REAL_TIME_FIXTURES = {"show", "host"}
 
 

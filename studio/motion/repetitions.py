@@ -9,7 +9,7 @@ import numpy as np
 from gesture_db.channels import Kind
 from gesture_db.takes import Chunk, Floats, Range, Take
 from studio.motion.frames import RATE_HZ
-from studio.motion.strength import bridged, strength_and_clarity
+from studio.motion.strength import bridged, on_one_scale, strength_and_clarity
 
 LEAST_CLARITY = 3.5  # Below this, a recording is all noise or all movement.
 STIRRING, MOVING = 0.1, 0.35  # Shares of the way from the quietest strength to the liveliest.
@@ -106,10 +106,7 @@ def _poses(tracks: list[Chunk]) -> Chunk | None:
         for track in tracks:
             if columns := [n for n, channel in enumerate(track.stream.channels) if channel.kind is kind]:
                 values = bridged(track.values[:, columns])
-                scale = (
-                    np.where(np.ptp(values, axis=0) > 0, np.ptp(values, axis=0), 1)
-                    if kind is Kind.VALUE
-                    else 1
+                return Chunk(
+                    track.stream, track.times_s, on_one_scale(values) if kind is Kind.VALUE else values
                 )
-                return Chunk(track.stream, track.times_s, values / scale)
     return None

@@ -9,6 +9,7 @@ from gesture_db.takes import Chunk, Floats
 
 SMOOTHING_S = 0.08  # On each side.
 _CLEAREST = 12.0  # Movement this many times its sensor's noise is as clear as it need be.
+_LEAST_RANGE = 100  # Of a plain value, in its jitters.
 
 
 def movement_strength(track: Chunk) -> Floats:
@@ -46,6 +47,13 @@ def bridged(values: Floats) -> Floats:
     return np.nan_to_num(np.take_along_axis(values, rows, axis=0), posinf=0, neginf=0)
 
 
+def on_one_scale(values: Floats) -> Floats:
+    """Plain values each have their own unit. One that is only noise is not blown up to match the rest."""
+    jitter = np.median(np.abs(np.diff(values, 2, axis=0)), axis=0) if len(values) > 2 else 0
+    ranges = np.maximum(np.ptp(values, axis=0), _LEAST_RANGE * jitter)
+    return values / np.where(ranges > 0, ranges, 1)
+
+
 def _strength(kind: Kind, times_s: Floats, values: Floats) -> Floats:
     first = np.minimum(
         np.searchsorted(times_s, times_s - SMOOTHING_S), np.maximum(np.arange(len(times_s)) - 1, 0)
@@ -64,7 +72,7 @@ def _strength(kind: Kind, times_s: Floats, values: Floats) -> Floats:
         rest = np.quantile(values, 0.1 if kind is Kind.EMG and values.min() >= 0 else 0.5, axis=0)
         return smoothed(smoothed(np.abs(values - rest).mean(1)))
     if kind is Kind.VALUE:
-        values = values / np.where(np.ptp(values, axis=0) > 0, np.ptp(values, axis=0), 1)
+        values = on_one_scale(values)
     elif kind is Kind.ANGLE:
         values = np.unwrap(values, axis=0, period=360 if np.abs(values).max() > 2.1 * np.pi else 2 * np.pi)
     elif kind is Kind.ORIENTATION:

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gesture_db.channels import Stream
+from gesture_db.takes import Chunk, Take
 from studio.motion.glitches import find_glitches
 from studio.motion.repetitions import find_repetitions
 from studio.testing.drawings import SHAPES, performance
@@ -52,3 +54,12 @@ def test_empty_frames_and_jumps_are_marked():
         (10, 12, True),
         (20, 20, False),
     ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_finger_s_repetitions_are_found_among_fingers_that_only_jitter(seed):
+    times_s = np.arange(550) / 50
+    values = np.random.default_rng(seed).normal(200, 3, (len(times_s), 5))
+    values[:, 1] += 600 * np.sin(np.pi * np.clip(times_s % 3 - 2.2, 0, 0.8) / 0.8)
+    found = find_repetitions(Take((Chunk(Stream.named(list("abcde")), times_s, values),)))
+    np.testing.assert_allclose(found, [(2.2, 3), (5.2, 6), (8.2, 9)], atol=0.3)
