@@ -43,8 +43,11 @@ def bridged(values: Floats) -> Floats:
     known = np.isfinite(values)
     if known.all():
         return values
-    rows = np.maximum.accumulate(np.where(known, np.arange(len(values))[:, None], known.argmax(0)), axis=0)
-    return np.nan_to_num(np.take_along_axis(values, rows, axis=0), posinf=0, neginf=0)
+    filled, numbers = values.copy(), np.arange(len(values))
+    for at in np.flatnonzero(~known.all(0)):  # All at once would keep the interpreter from the window.
+        rows = np.maximum.accumulate(np.where(own := known[:, at], numbers, own.argmax()))
+        filled[:, at] = values[rows, at] if own.any() else 0
+    return filled
 
 
 def on_one_scale(values: Floats) -> Floats:
