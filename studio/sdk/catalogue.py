@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from studio.sdk import children
-from studio.sdk.discovery import PluginKind, is_built_in, load_plugin, plugin_names
+from studio.sdk.discovery import PluginKind, is_built_in, load_plugin, plugin_names, registered
 
 FieldKind = Literal["text", "int", "float", "bool", "choice", "file", "files"]
 _KINDS: dict[Any, FieldKind] = {
@@ -70,12 +70,14 @@ class PluginInfo:
 
 def describe_plugins(kind: PluginKind) -> list[PluginInfo]:
     """Other people's are looked at in a process each, since importing one may crash or hang."""
-
-    def described(name: str) -> PluginInfo:
-        return _describe(kind, name) if is_built_in(kind, name) else _describe_apart(kind, name)
-
+    registered.cache_clear()  # One may have been installed since.
+    names = plugin_names(kind)
     with ThreadPoolExecutor(4) as threads:
-        return list(threads.map(described, plugin_names(kind)))
+        apart = {
+            own: threads.submit(_describe_apart, kind, own) for own in names if not is_built_in(kind, own)
+        }
+        # Ours go one at a time, since several threads that import would starve the window's.
+        return [apart[name].result() if name in apart else _describe(kind, name) for name in names]
 
 
 def _describe(kind: PluginKind, name: str) -> PluginInfo:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import inspect
 import re
 import sys
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, Literal
@@ -16,8 +17,14 @@ from studio.sdk.home import plugin_folder
 PluginKind = Literal["sensor", "output", "model"]
 
 
+@cache
+def registered(kind: PluginKind) -> EntryPoints:
+    """Looking reads a file of every installed package."""
+    return entry_points(group=f"studio.{kind}s")
+
+
 def plugin_names(kind: PluginKind) -> list[str]:
-    return sorted({*entry_points(group=f"studio.{kind}s").names, *_files(kind)})
+    return sorted({*registered(kind).names, *_files(kind)})
 
 
 def is_built_in(kind: PluginKind, name: str) -> bool:
@@ -26,13 +33,13 @@ def is_built_in(kind: PluginKind, name: str) -> bool:
         raise StudioError(
             f'There is no {kind} called "{name}". Choose from: {", ".join(plugin_names(kind))}.'
         )
-    found = entry_points(group=f"studio.{kind}s", name=name)
+    found = registered(kind).select(name=name)
     return bool(found) and found[name].module.partition(".")[0] in ("studio", "studio_plugins")
 
 
 def load_plugin(kind: PluginKind, name: str) -> Any:
     """The class that is registered under `name`. An installed one comes before a file."""
-    if not (found := entry_points(group=f"studio.{kind}s", name=name)):
+    if not (found := registered(kind).select(name=name)):
         is_built_in(kind, name)
     try:
         return found[name].load() if found else _sensor_in(_files(kind)[name])
