@@ -45,6 +45,10 @@ class Stream:
     role: str
     channels: tuple[Channel, ...]
 
+    def __reduce__(self) -> tuple[type, tuple[str, tuple[Channel, ...]]]:
+        # Without the cached names, which another thread may be adding while this one sends the stream.
+        return Stream, (self.role, self.channels)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(channel.name for channel in self.channels)

@@ -1,10 +1,13 @@
 """The engine and the workers, each in a process of its own."""
 
+import io
 import os
+import pickle
 import signal
 
 import pytest
 
+from gesture_db.channels import Channel, Stream
 from gesture_db.tables import write_takes
 from studio import StudioError
 from studio.app import analysis
@@ -25,6 +28,19 @@ def test_cues_leave_under_a_frozen_window_and_after_the_engine_is_killed(project
         os.kill(engine.pid, signal.SIGTERM)
         eventually(lambda: show.labels == ["circle"] * 2)
         assert any(isinstance(event, Died) for event in engine.poll())
+
+
+def test_a_stream_can_be_sent_while_another_thread_first_asks_for_its_names():
+    stream = Stream.named(["hand.x", "hand.y"])
+
+    class Interrupted(pickle.Pickler):
+        def reducer_override(self, thing):
+            if isinstance(thing, Channel):
+                assert stream.folded_names
+            return NotImplemented
+
+    Interrupted(sent := io.BytesIO()).dump(stream)
+    assert pickle.loads(sent.getvalue()) == stream
 
 
 def test_a_project_that_is_new_to_this_machine_is_not_armed(project):
